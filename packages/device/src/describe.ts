@@ -16,14 +16,21 @@ function overlay(base: Values, changes: Values): Values {
   return { ...base, ...Object.fromEntries(changed) };
 }
 
-function presetValues(name: unknown): Values {
-  if (typeof name !== "string" || !Object.hasOwn(GPUS, name)) {
-    throw new InputError(unknownName("GPU", String(name), Object.keys(GPUS)));
-  }
+function baseProblem(base: unknown, changes: Values): string | undefined {
+  const names = Object.keys(GPUS);
+  if (base !== undefined)
+    return names.includes(base as string) ? undefined : unknownName("GPU", String(base), names);
+  return "instructions" in changes
+    ? undefined
+    : `A GPU description needs "extends", with one of: ${names.join(", ")}.`;
+}
+
+function presetValues(name: string): Values {
   const preset = GPUS[name];
   return overlay(preset.extends ? presetValues(preset.extends) : {}, { ...preset.values, name });
 }
 
+/** The sentence opens with the dotted key that is at fault. */
 function inconsistency(gpu: GpuDescription): string | undefined {
   const units = Object.keys(gpu.units);
   const stray = Object.entries(gpu.instructions).find(([, { unit }]) => !units.includes(unit));
@@ -37,26 +44,30 @@ function inconsistency(gpu: GpuDescription): string | undefined {
  * A checked description.
  * @param gpu A preset's name, or changes to the preset that its key `extends` names, or a whole description.
  * @param settings Single values by dotted key, such as `{ "l1.bytes": 32768 }`.
+ * @param placeOf Where the key at a path was written, such as `file:line`. It opens the message of an error.
  */
-export function describeGpu(gpu: string | object = DEFAULT_GPU, settings: Values = {}): GpuDescription {
+export function describeGpu(
+  gpu: string | object = DEFAULT_GPU,
+  settings: Values = {},
+  placeOf?: (path: readonly PropertyKey[]) => string,
+): GpuDescription {
   const { extends: base, ...changes } = (typeof gpu === "string" ? { extends: gpu } : gpu) as Record<
     string,
     unknown
   >;
   delete changes.$schema;
-  if (base === undefined && !("instructions" in changes)) {
-    throw new InputError(`A GPU description needs "extends", with one of: ${Object.keys(GPUS).join(", ")}.`);
-  }
-  let values = overlay(base === undefined ? {} : presetValues(base), changes);
+  const problemWithBase = baseProblem(base, changes);
+  if (problemWithBase) throw new InputError((placeOf ? `${placeOf(["extends"])}: ` : "") + problemWithBase);
+  let values = overlay(base === undefined ? {} : presetValues(base as string), changes);
   for (const [key, value] of Object.entries(settings)) {
     values = overlay(
       values,
       key.split(".").reduceRight((inner, part) => ({ [part]: inner }), value) as Values,
     );
   }
-  const owner = `GPU ${values.name}`;
+  const owner = placeOf ?? ((): string => `GPU ${values.name}`);
   const described = validate(gpuDescription, values, owner, "key");
   const problem = inconsistency(described);
-  if (problem) throw new InputError(`${owner}: ${problem}`);
+  if (problem) throw new InputError(`${owner(problem.split(/[ :]/)[0].split("."))}: ${problem}`);
   return described;
 }

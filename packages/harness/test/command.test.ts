@@ -27,12 +27,18 @@ test("with --json, standard output holds one value; a GPU file, --set and --dump
 
 test.each([
   ["rnu", 2, /Did you mean run/],
-  ["run a.json --gpu bad.json", 2, /bad\.json.*Did you mean "sms"/],
+  ["run a.json --gpu bad.json", 2, /bad\.json:2: .*Did you mean "sms"/],
+  ["run a.json --gpu value.json", 2, /value\.json:3: key "l1.ways" is -1/],
+  ["run a.json --gpu sets.json", 2, /sets\.json:3: l1.bytes must be a multiple/],
+  ["run a.json --gpu preset.json", 2, /preset\.json:2: .*Did you mean "h100"/],
   ["run short.json", 1, /kernels\.ptx:11/],
 ])("%s has status %i and no stack trace", async (args, status, message) => {
   const { warplab } = sandbox({
     "short.json": launchFile({ length: 8 }),
-    "bad.json": '{ "extends": "gtx480", "smz": 1 }',
+    "bad.json": '{ "extends": "gtx480",\n "smz": 1 }',
+    "value.json": '{ "extends": "gtx480",\n "l1": {\n "ways": -1 } }',
+    "sets.json": '{ "extends": "gtx480",\n "l1": {\n "bytes": 1000 } }',
+    "preset.json": '{\n "extends": "H100" }',
   });
   const result = await warplab(args);
   expect(result).toMatchObject({ status, stdout: "", stderr: expect.stringMatching(message) });

@@ -6,7 +6,7 @@ import { describeGpu, type GpuDescription } from "@warplab/device";
 import {
   defineWorkload,
   isWorkload,
-  readJsonFile,
+  readJsonDocument,
   readLaunchFile,
   together,
   type Workload,
@@ -91,18 +91,14 @@ export async function resolvePolicies(choice: PolicyChoice = []): Promise<Policy
 /** Replaces the name of a GPU file with what it holds, so that a request stands alone. */
 export function inlineGpu(gpu: string | object = DEFAULT_GPU): string | object {
   if (typeof gpu !== "string" || !/\.jsonc?$|[/\\]/i.test(gpu)) return gpu;
-  const contents = readJsonFile(gpu);
+  const { value: contents, placeOf } = readJsonDocument(gpu);
   if (typeof contents !== "object" || contents === null || Array.isArray(contents)) {
     throw new InputError(
       `${gpu}: a GPU file holds one object, such as { "extends": "${DEFAULT_GPU}", "sms": 30 }.`,
     );
   }
   const description = { name: basename(gpu).replace(/\.jsonc?$/i, ""), ...contents };
-  try {
-    describeGpu(description);
-  } catch (error) {
-    throw error instanceof InputError ? new InputError(`${gpu}: ${error.message}`) : error;
-  }
+  describeGpu(description, {}, placeOf);
   return description;
 }
 
