@@ -12,6 +12,12 @@ export function launchFileSchema() {
   const spelledNumber = z.string().regex(/^(-?\d{1,20}|NaN|-?Infinity)$/, notNumber);
   const scalar = z.union([z.number(), spelledNumber], notNumber);
 
+  // Only the first fault is reported, and zod takes seconds to describe a million of them.
+  const scalars = z.preprocess((list) => {
+    const fault = Array.isArray(list) ? list.findIndex((item) => !z.validate(scalar, item)) : -1;
+    return fault < 0 ? list : (list as unknown[]).slice(0, fault + 1);
+  }, z.array(scalar));
+
   const rule = z.strictObject({
     start: z.number().optional().describe("With step: element i is start + i * step"),
     step: z.number().optional(),
@@ -21,7 +27,7 @@ export function launchFileSchema() {
   const array = z.strictObject({
     file: path.optional().describe("A .npy file, flattened in C order"),
     type: z.enum(ELEMENT_TYPES).optional(),
-    values: z.array(scalar).optional(),
+    values: scalars.optional(),
     length: z.int().min(0).optional().describe("The number of elements"),
     fill: z
       .union(
