@@ -1,7 +1,7 @@
 import { arithmeticMean } from "@warplab/harness";
 
 export const count = (value: number): string => value.toLocaleString("en-US");
-export const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
+const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 export const signed = (share: number): string => `${share < 0 ? "" : "+"}${percent(share)}`;
 export const ratio = (part: number, whole: number): string => (whole === 0 ? "" : (part / whole).toFixed(2));
 

@@ -11,14 +11,14 @@ export function toyGpu(settings = {}) {
 /** A kernel `k(data)`. Its body starts on line 10. */
 export function ptxOf(body) {
   return `.version 8.0
-.target sm_75
+.target sm_80
 .address_size 64
 .visible .entry k(.param .u64 data)
 {
 .reg .pred %p<8>;
 .reg .b32 %r<32>;
 .reg .b64 %rd<8>;
-.shared .align 4 .b8 tile[4096];
+.shared .align 16 .b8 tile[4096];
 ${body.trim()}
 }`;
 }

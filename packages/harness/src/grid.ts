@@ -50,7 +50,7 @@ interface Variant<T> {
   readonly axes: Axes;
 }
 
-export const MOST_RUNS = 1_000_000;
+const MOST_RUNS = 1_000_000;
 
 function checkSize(count: number): void {
   if (count > MOST_RUNS) {

@@ -6,7 +6,7 @@ import type { Result, RunRequest } from "./request.js";
 import { resolveGpu } from "./resolve/names.js";
 import { formatNamed } from "./resolve/syntax.js";
 
-export const SHARING_MODES = ["sequential", "leftover", "spatial", "spatial-temporal"] as const;
+const SHARING_MODES = ["sequential", "leftover", "spatial", "spatial-temporal"] as const;
 export type SharingMode = (typeof SHARING_MODES)[number];
 
 /** The numbers of SMs at which a workload is profiled are so many even steps. */

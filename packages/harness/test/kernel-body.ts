@@ -1,4 +1,5 @@
 import { defineWorkload } from "@warplab/workloads";
+import { ptxOf } from "../../device/test/toy.js";
 
 export const ONE_SM = { sms: 1, "sm.schedulers": 1, launchLatency: 0 };
 
@@ -7,21 +8,8 @@ export const FIRST_LINE = 13;
 
 /** A workload of one kernel, with %r0 = tid.x, %r1 = ctaid.x and %rd0 = a buffer. */
 export function kernelOf(body, { grid = 1, block = 32, launches = 1, words = 1 << 14 } = {}) {
-  const ptx = `.version 8.0
-.target sm_80
-.address_size 64
-.visible .entry k(.param .u64 data)
-{
-.reg .pred %p<8>;
-.reg .b32 %r<16>;
-.reg .b64 %rd<8>;
-.shared .align 16 .b8 tile[4096];
-mov.u32 %r0, %tid.x;
-mov.u32 %r1, %ctaid.x;
-ld.param.u64 %rd0, [data];
-${body.trim()}
-}
-.file 1 "k.cu"`;
+  const prologue = "mov.u32 %r0, %tid.x;\nmov.u32 %r1, %ctaid.x;\nld.param.u64 %rd0, [data];";
+  const ptx = `${ptxOf(`${prologue}\n${body.trim()}`)}\n.file 1 "k.cu"`;
   return defineWorkload({
     name: "k",
     description: "A test kernel.",

@@ -4,7 +4,7 @@ import fc from "fast-check";
 
 export const THREADS = 64;
 /** Each thread has so many elements of `ints` and of `floats`. */
-export const SLOTS = 8;
+const SLOTS = 8;
 
 const pick = fc.constantFrom;
 const nat = (max) => fc.nat(max).map(String);

@@ -7,7 +7,7 @@ const isArithmetic = ({ kind, class: name }: Instruction): boolean =>
   kind === "compute" && name !== "fence" && name !== "sleep";
 
 /** The bundle of each arithmetic instruction, by pc. Bundles are cut greedily, in program order. */
-export function bundlesIn({ instructions }: Kernel, width: number): Map<number, Instruction[]> {
+function bundlesIn({ instructions }: Kernel, width: number): Map<number, Instruction[]> {
   const targets = new Set(
     instructions.flatMap(({ pc, successors }) => successors.filter((next) => next !== pc + 1)),
   );

@@ -8,7 +8,7 @@ export const REGISTERS_IN_SET = 4;
 export const REGISTER_SET = REGISTERS_IN_SET * WARP_SIZE;
 export const SCRATCHPAD_SET = 1024;
 
-export const registerSets = (registers: number): number => Math.ceil(registers / REGISTERS_IN_SET);
+const registerSets = (registers: number): number => Math.ceil(registers / REGISTERS_IN_SET);
 
 /** What the compiler says of a kernel. */
 export interface CompiledCode extends Phases {

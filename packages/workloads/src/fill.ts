@@ -44,7 +44,7 @@ function randomWords(
 const isWordArray = (array: ElementArray): boolean =>
   array instanceof Int32Array || array instanceof Uint32Array;
 
-export function isBigArray(array: ElementArray): array is BigInt64Array | BigUint64Array {
+function isBigArray(array: ElementArray): array is BigInt64Array | BigUint64Array {
   return array instanceof BigInt64Array || array instanceof BigUint64Array;
 }
 

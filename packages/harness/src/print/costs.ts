@@ -17,7 +17,7 @@ import {
 
 const LEAST_SHARE = 0.0005;
 
-export function joules(amount: number): string {
+function joules(amount: number): string {
   const power = Math.min(3, Math.max(0, -Math.floor(Math.log10(amount) / 3)));
   return `${Number((amount * 1000 ** power).toPrecision(3))} ${["J", "mJ", "µJ", "nJ"][power]}`;
 }

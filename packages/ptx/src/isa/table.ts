@@ -25,7 +25,7 @@ export function form(pattern: string, timing: Form["timing"], meaning: Form["mea
   return { pattern, name: pattern.split(" ", 1)[0], timing, meaning };
 }
 
-export function modifierGroups({ pattern }: Form): ModifierGroup[] {
+function modifierGroups({ pattern }: Form): ModifierGroup[] {
   return pattern
     .split(/\s+/)
     .slice(1)

@@ -28,7 +28,7 @@ export function wordCount(declaration: Declaration): number {
   return declaration.vectorLength * Math.ceil(bytesOf(declaration) / declaration.vectorLength / 4);
 }
 
-export function instructionsIn(body: readonly Statement[]): InstructionStatement[] {
+function instructionsIn(body: readonly Statement[]): InstructionStatement[] {
   return body.flatMap((each) =>
     each.kind === "scope" ? instructionsIn(each.body) : each.kind === "instruction" ? each : [],
   );

@@ -3,7 +3,7 @@ import { parseHTML } from "linkedom";
 import { shorten, shortLabels } from "../text.js";
 
 export const INK = "#222222";
-export const FONT_SIZE = 12;
+const FONT_SIZE = 12;
 export const GRID = { stroke: "#e2e2e2", strokeOpacity: 1 };
 
 /** Okabe and Ito's colour-blind-safe hues, ordered so that neighbours also differ in grey. */

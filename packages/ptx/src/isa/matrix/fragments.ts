@@ -29,7 +29,7 @@ export interface Fragment {
   cellOf(lane: number, element: number): Cell;
 }
 
-export function shapeOf(op: Decoder): Shape {
+function shapeOf(op: Decoder): Shape {
   const [m, n, k] = op.modifiers
     .find((each) => /^m\d/.test(each))!
     .match(/\d+/g)!

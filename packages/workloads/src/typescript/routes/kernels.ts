@@ -3,7 +3,7 @@
 import type { Kernel } from "@warplab/kernel";
 import { kernel } from "../compiler.js";
 
-export const FANOUT = 256;
+const FANOUT = 256;
 export const NODE_WORDS = 2 * FANOUT;
 export const PORTS = 2 ** 16;
 
