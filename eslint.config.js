@@ -46,6 +46,7 @@ export default typescript.config(
     files: ["packages/*/src/**/*.ts"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
+  { files: ["packages/*/bin/*"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   Object.entries(portable).map((entry) => restrictImports(entry, true)),
   Object.entries(nodeOnly).map((entry) => restrictImports(entry, false)),
 );

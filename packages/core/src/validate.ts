@@ -56,7 +56,8 @@ function tryParse<Schema extends z.ZodType>(
   value: unknown,
 ): z.ZodSafeParseResult<z.output<Schema>> | undefined {
   try {
-    return schema.safeParse(value, { reportInput: true });
+    // A schema is mostly used once, so it is not worth compiling.
+    return schema.safeParse(value, { reportInput: true, jitless: true });
   } catch (error) {
     if (error instanceof RangeError) return undefined;
     throw error;

@@ -1,4 +1,4 @@
-import { Float16Array } from "@petamoriken/float16";
+import { Float16Array, isFloat16Array } from "@petamoriken/float16";
 import { InputError } from "@warplab/core";
 
 export const ELEMENT_ARRAYS = {
@@ -29,6 +29,8 @@ export interface DeviceBuffer<Type extends ElementType = ElementType> {
 }
 
 export function elementTypeOf(data: ElementArray): ElementType {
+  // The caller's copy of the library is not the one that is bundled here.
+  if (isFloat16Array(data)) return "f16";
   const found = Object.entries(ELEMENT_ARRAYS).find(([, array]) => data instanceof array);
   if (!found) throw new InputError("Data for the GPU must be a typed array, such as a Float32Array.");
   return found[0] as ElementType;

@@ -18,9 +18,10 @@ async function main(args: string[]): Promise<void> {
     .addHelpText("after", EXAMPLES)
     .enablePositionalOptions()
     .exitOverride()
-    .hook("preAction", (_, command) => {
+    .hook("preAction", async (_, command) => {
       // With --json, standard output holds nothing else, whatever a plugin logs.
       if (command.opts().json) globalThis.console = new Console(process.stderr);
+      (await import("../v8-tuning.js")).tuneV8();
     });
   const wanted = args[0] === "help" ? args[1] : args[0];
   let chosen: Command | undefined;
@@ -49,4 +50,4 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-await main(process.argv.slice(2)).catch(async (error: unknown) => (process.exitCode = await report(error)));
+main(process.argv.slice(2)).catch(async (error: unknown) => (process.exitCode = await report(error)));

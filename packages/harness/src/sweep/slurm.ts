@@ -73,7 +73,7 @@ async function submit(batch: Batch, { sbatch = [] }: SlurmOptions): Promise<stri
   const place = batchFolder(batch.folder);
   const command = [
     process.execPath,
-    join(harnessFolder(), "dist/entries/slurm-task.js"),
+    join(harnessFolder(), "dist/entries/slurm-task.cjs"),
     batchFile(batch.folder),
     batch.jobName,
   ];

@@ -1,6 +1,12 @@
 import { InputError } from "@warplab/core";
-import { createRequire } from "node:module";
-import type * as Jsonc from "jsonc-parser";
+import {
+  findNodeAtLocation,
+  type JSONVisitor,
+  parseTree,
+  printParseErrorCode,
+  type Segment,
+  visit,
+} from "jsonc-parser";
 import { readText } from "./read.js";
 
 const MOST_MIB = 32;
@@ -17,9 +23,7 @@ export interface JsonDocument {
   longIntegerAt(path: JsonPath): bigint | undefined;
 }
 
-const jsonc = (): typeof Jsonc => createRequire(import.meta.url)("jsonc-parser");
-
-const SYNTAX_ERRORS: Partial<Record<ReturnType<typeof Jsonc.printParseErrorCode>, string>> = {
+const SYNTAX_ERRORS: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
   PropertyNameExpected: "Expected a key in double quotes",
   ValueExpected: "Expected a value",
   ColonExpected: "Expected a colon",
@@ -36,10 +40,9 @@ const SYNTAX_ERRORS: Partial<Record<ReturnType<typeof Jsonc.printParseErrorCode>
 };
 
 function lineOf(text: string, path: JsonPath): number {
-  const { parseTree, findNodeAtLocation } = jsonc();
   let node = parseTree(text, [], { allowTrailingComma: true })!;
   for (const step of path) {
-    const child = findNodeAtLocation(node, [step as Jsonc.Segment]);
+    const child = findNodeAtLocation(node, [step as Segment]);
     if (!child) break;
     node = child;
   }
@@ -72,7 +75,7 @@ export function readJsonDocument(file: string): JsonDocument {
       fail(line, `Nesting is deeper than the limit of ${MOST_NESTING}`);
   }
 
-  const visitor: Jsonc.JSONVisitor = {
+  const visitor: JSONVisitor = {
     onObjectBegin: (_offset, _length, line) => begin({}, line),
     onArrayBegin: (_offset, _length, line) => begin([], line),
     onObjectEnd: () => void open.pop(),
@@ -91,13 +94,10 @@ export function readJsonDocument(file: string): JsonDocument {
     onError(code, offset, length, line) {
       const found =
         length > 0 ? text.slice(offset, offset + Math.min(length, 40)).split(/[\r\n]/)[0] : "the end";
-      fail(
-        line,
-        `${SYNTAX_ERRORS[jsonc().printParseErrorCode(code)] ?? "This is not valid JSON"} (at ${found})`,
-      );
+      fail(line, `${SYNTAX_ERRORS[printParseErrorCode(code)] ?? "This is not valid JSON"} (at ${found})`);
     },
   };
-  jsonc().visit(text, visitor, { allowTrailingComma: true });
+  visit(text, visitor, { allowTrailingComma: true });
   return {
     value: outermost[0],
     placeOf: (path) => `${file}:${lineOf(text, path)}`,
