@@ -1,6 +1,9 @@
 // Warps are split into fetch groups by slot, and the scheduler stays within one group until all of it stalls.
 // Groups then reach their long-latency loads at different times. Narasiman et al., MICRO 2011.
-import { definePolicy, z, type ReadyWarps, type Warp } from "@warplab/core";
+import { definePolicy, z, type ReadyWarps, type SchedulerHooks, type Warp } from "@warplab/core";
+
+/** More than any SM has, so that counting on from a slot goes round to the first. */
+const SLOTS = 2 ** 20;
 
 export const twoLevel = definePolicy({
   name: "two-level",
@@ -9,26 +12,57 @@ export const twoLevel = definePolicy({
     size: z.int().min(1).default(8).describe("Warps of one scheduler in a group"),
     order: z.enum(["lrr", "gto"]).default("lrr").describe("The order within a group, and among groups"),
   }),
-  scheduler({ options, gpu }) {
-    const slotsInGroup = options.size * gpu.description.sm.schedulers;
-    const groupOf = (warp: Warp): number => Math.floor(warp.slot / slotsInGroup);
-    let last: Warp | undefined;
-    let group = 0;
-    const isInGroup = (warp: Warp): boolean => groupOf(warp) === group;
+  sm({ options, gpu }) {
+    const { schedulers } = gpu.description.sm;
+    const slotsInGroup = options.size * schedulers;
+    const bySlot: (Warp | undefined)[] = [];
+    /** Running warps whose threads another policy regroups. Their parts can be at any scheduler. */
+    let regrouped = 0;
 
-    const greedy = (ready: ReadyWarps): Warp =>
-      last && ready.has(last) ? last : (ready.find(isInGroup) ?? ready.oldest());
+    function scheduler(): SchedulerHooks {
+      let last: Warp | undefined;
+      let lastSlot = -1;
+      /** The first slot of the current group. */
+      let start = 0;
+      const offsetOf = ({ slot }: Warp): number => (slot - start) & (SLOTS - 1);
+      const isInGroup = (warp: Warp): boolean => offsetOf(warp) < slotsInGroup;
 
-    // Groups from the current one on, and within a group the slots after the last, each wrapping round.
-    const WRAP = 2 ** 12;
-    const turn = (warp: Warp): number =>
-      ((groupOf(warp) - group) & (WRAP - 1)) * WRAP + ((warp.slot - (last?.slot ?? -1) - 1) & (WRAP - 1));
+      const greedy = (ready: ReadyWarps): Warp =>
+        last && ready.has(last) ? last : (ready.find(isInGroup) ?? ready.oldest());
+
+      /** The rest of this group comes first, then those of it that have had their turn, then the next groups. */
+      const turn = (warp: Warp): number =>
+        offsetOf(warp) + (warp.slot > lastSlot && isInGroup(warp) ? 0 : slotsInGroup);
+
+      /** Mostly one of the next few slots is ready, which saves scoring every warp. */
+      function roundRobin(ready: ReadyWarps): Warp {
+        const end = last && regrouped === 0 ? Math.min(start + slotsInGroup, bySlot.length) : 0;
+        for (let slot = lastSlot + schedulers; slot < end; slot += schedulers) {
+          const warp = bySlot[slot];
+          if (warp && ready.has(warp)) return warp;
+        }
+        return ready.lowest(turn);
+      }
+
+      return {
+        pick(ready) {
+          last = options.order === "gto" ? greedy(ready) : roundRobin(ready);
+          lastSlot = last.slot;
+          start = lastSlot - (lastSlot % slotsInGroup);
+          return last;
+        },
+      };
+    }
 
     return {
-      pick(ready) {
-        last = options.order === "gto" ? greedy(ready) : ready.lowest(turn);
-        group = groupOf(last);
-        return last;
+      scheduler,
+      onWarpStart(warp) {
+        bySlot[warp.slot] = warp;
+        regrouped += Number(warp.block.launch.isRegrouped);
+      },
+      onWarpExit(warp) {
+        bySlot[warp.slot] = undefined;
+        regrouped -= Number(warp.block.launch.isRegrouped);
       },
     };
   },
