@@ -1,5 +1,5 @@
 // The warp pool and its PC-warp table. The warps themselves wait in the schedulers, where they can still grow.
-import type { FormingWarp, Instruction, Launch, Warp } from "@warplab/core";
+import type { FormingWarp, Launch, Warp } from "@warplab/core";
 
 /** What the pool holds at one instruction of one launch. Threads of different blocks share it, and so can merge. */
 export class Site {
@@ -8,32 +8,36 @@ export class Site {
   threads = 0;
   /** Its entry in the PC-warp table, if it has one: the warp that the next threads join. */
   forming: FormingWarp | undefined = undefined;
+  openedAt = 0;
   usedAt = 0;
 
   constructor(
     public launch: Launch,
-    public instruction: Instruction,
+    public pc: number,
+    /** The sites that share a set of the table with it. */
+    public set: Site[],
   ) {}
 }
 
+/** A table with no limit is still divided into sets, which keeps its searches short. */
+const UNLIMITED_SETS = 32;
+
 export class WarpPool {
-  /** Those at which warps wait. They are few, so a search finds one soonest. */
-  readonly sites: Site[] = [];
+  /** The sites at which warps wait, by the set of the table that their pc maps to. */
+  private readonly sets: Site[][];
+  private readonly ways: number;
   private readonly spare: Site[] = [];
-  private readonly sets: number;
   private uses = 0;
 
   /** A table with no entries has room for every pc. */
-  constructor(
-    tableEntries = 0,
-    private readonly ways = 1,
-  ) {
-    this.sets = tableEntries / ways;
+  constructor(tableEntries = 0, tableWays = 1) {
+    this.sets = Array.from({ length: tableEntries / tableWays || UNLIMITED_SETS }, () => []);
+    this.ways = tableEntries === 0 ? Infinity : tableWays;
   }
 
   /** Counts in the threads of a warp that has just arrived. They must then join `forming`, or be added. */
   arrive(warp: Warp): Site {
-    const site = this.find(warp) ?? this.open(warp);
+    const site = this.siteOf(warp);
     site.threads += warp.size;
     site.usedAt = ++this.uses;
     return site;
@@ -49,53 +53,48 @@ export class WarpPool {
   }
 
   /** Takes out a warp that issues, which frees its entry in the table. */
-  remove(warp: Warp): void {
-    const site = this.find(warp)!;
+  remove(warp: Warp): Site {
+    const site = this.siteOf(warp);
     site.threads -= warp.size;
     if (site.forming === warp) site.forming = undefined;
     drop(site.warps, warp);
-    if (site.threads > 0) return;
-    drop(this.sites, site);
+    if (site.threads > 0) return site;
+    drop(site.set, site);
     this.spare.push(site);
+    return site;
   }
 
-  private find({ instruction, block }: Warp): Site | undefined {
-    const { sites } = this;
-    for (let place = sites.length - 1; place >= 0; place--) {
-      if (sites[place].instruction === instruction && sites[place].launch === block.launch)
-        return sites[place];
+  private siteOf({ instruction: { pc }, block: { launch } }: Warp): Site {
+    const set = this.sets[pc % this.sets.length];
+    for (let way = 0; way < set.length; way++) {
+      if (set[way].pc === pc && set[way].launch === launch) return set[way];
     }
-    return undefined;
-  }
-
-  private open({ instruction, block }: Warp): Site {
-    const site = this.spare.pop() ?? new Site(block.launch, instruction);
-    site.launch = block.launch;
-    site.instruction = instruction;
-    this.sites.push(site);
+    const site = this.spare.pop() ?? new Site(launch, pc, set);
+    site.launch = launch;
+    site.pc = pc;
+    site.set = set;
+    site.openedAt = this.uses;
+    set.push(site);
     return site;
   }
 
   /** If the site's set is full, evicts its least recently used entry. */
   private makeRoom(site: Site): boolean {
-    const { sites, sets, ways } = this;
-    if (sets === 0 || sites.length <= ways) return false;
-    const set = site.instruction.pc % sets;
+    if (site.set.length <= this.ways) return false;
     let victim = site;
     let entries = 0;
-    for (let place = 0; place < sites.length; place++) {
-      const other = sites[place];
-      if (other.forming === undefined || other.instruction.pc % sets !== set) continue;
+    for (const other of site.set) {
+      if (other.forming === undefined) continue;
       entries++;
       if (other.usedAt < victim.usedAt) victim = other;
     }
-    if (entries >= ways) victim.forming = undefined;
-    return entries >= ways;
+    if (entries >= this.ways) victim.forming = undefined;
+    return entries >= this.ways;
   }
 }
 
 /** As `splice` would, without making an array of what it removed. */
-function drop<Item>(items: Item[], item: Item): void {
+export function drop<Item>(items: Item[], item: Item): void {
   let carried: Item = items.pop()!;
   for (let place = items.length - 1; carried !== item; place--) {
     const next = items[place];
