@@ -54,3 +54,11 @@ export function layoutOf(code: readonly Instruction[]): number[] {
   }
   return places.map((place) => (place + 0.5) / taken.length);
 }
+
+/** By pc, the operand that has the last place, if there are any. While it is on chip, so are the others. */
+export function coldestOperandsOf(
+  code: readonly Instruction[],
+  layout: readonly number[],
+): (number | undefined)[] {
+  return code.map(({ reads, writes }) => [...reads, ...writes].sort((a, b) => layout[b] - layout[a])[0]);
+}

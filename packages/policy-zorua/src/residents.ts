@@ -13,6 +13,7 @@ const registerSets = (registers: number): number => Math.ceil(registers / REGIST
 /** What the compiler says of a kernel. */
 export interface CompiledCode extends Phases {
   readonly layout: readonly number[];
+  readonly coldestOperands: readonly (number | undefined)[];
 }
 
 export interface Tables {

@@ -100,8 +100,9 @@ export class SwapSpace {
   }
 
   /** Sends for the operands that are swapped out. If there is room by now, their sets come on chip. */
-  private accessRegisters(warp: LogicalWarp, { instruction: { reads, writes } }: Issue): void {
-    if (!reads.some(warp.isSwapped, warp) && !writes.some(warp.isSwapped, warp)) return;
+  private accessRegisters(warp: LogicalWarp, { instruction: { pc, reads, writes } }: Issue): void {
+    const coldest = warp.block.code.coldestOperands[pc];
+    if (coldest === undefined || !warp.isSwapped(coldest)) return;
     this.accesses.add();
     if (this.tables.registers.free > 0) this.tables.registers.grow(warp.registers, 0);
     for (const register of reads)

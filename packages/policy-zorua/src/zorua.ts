@@ -2,7 +2,7 @@
 // SM hands out more than it has, keeping the excess in memory. Vijaykumar et al., MICRO 2016.
 import { countBits, definePolicy, type Issue, type Kernel, type Launch, type Warp } from "@warplab/core";
 import { Coordinator } from "./coordinator.js";
-import { layoutOf } from "./layout.js";
+import { coldestOperandsOf, layoutOf } from "./layout.js";
 import { zoruaCounters, zoruaOptions } from "./options.js";
 import { onePhase, phasesOf } from "./phases.js";
 import type { CompiledCode, LogicalWarp } from "./residents.js";
@@ -19,8 +19,11 @@ export const zorua = definePolicy({
     const compiled = new WeakMap<Kernel, CompiledCode>();
 
     function compile(kernel: Kernel): CompiledCode {
-      if (!compiled.has(kernel))
-        compiled.set(kernel, { ...phasesOf(kernel, options), layout: layoutOf(kernel.instructions) });
+      if (!compiled.has(kernel)) {
+        const layout = layoutOf(kernel.instructions);
+        const coldestOperands = coldestOperandsOf(kernel.instructions, layout);
+        compiled.set(kernel, { ...phasesOf(kernel, options), layout, coldestOperands });
+      }
       return compiled.get(kernel)!;
     }
 
