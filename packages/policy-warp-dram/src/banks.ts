@@ -13,18 +13,31 @@ export function minimumBurst({ tRP, tRCD, tRRD, tLine }: DramChannel["timings"],
   return Math.min(LONGEST_BURST, Math.ceil(Math.max((tRP + tRCD) / (busyBanks - 1), tRRD) / tLine));
 }
 
+/** A read request, with what scoring asks of it again and again. */
+export class Read {
+  readonly bank: number;
+  readonly row: number;
+  /** Once it is scheduled: what it adds to its bank's cost, its place in the order over all banks, and the bank's next. */
+  cost = 0;
+  turn = 0;
+  next: Read | undefined = undefined;
+
+  constructor(readonly request: DramRequest) {
+    this.bank = request.bank;
+    this.row = request.row;
+  }
+}
+
 /** The reads that have been scheduled on one bank, which it serves in order. */
 export class BankQueue {
-  readonly requests: DramRequest[] = [];
-  /** The place of each in the order of scheduling, over all banks. */
-  readonly turns: number[] = [];
+  first: Read | undefined = undefined;
+  private last: Read | undefined = undefined;
   /** The row that they leave open, and how many have been scheduled since it was opened. */
   row = -1;
   burst = 0;
   cost = 0;
   /** The row of each read that waits for it in a group. */
   readonly waitingRows: number[] = [];
-  private readonly costs: number[] = [];
 
   waitingHits(): number {
     let hits = 0;
@@ -32,26 +45,29 @@ export class BankQueue {
     return hits;
   }
 
-  stopWaiting({ row }: DramRequest): void {
+  stopWaiting({ row }: Read): void {
     const { waitingRows } = this;
     waitingRows[waitingRows.indexOf(row)] = waitingRows[waitingRows.length - 1];
     waitingRows.pop();
   }
 
-  push(request: DramRequest, turn: number): void {
-    const cost = request.row === this.row ? HIT_COST : MISS_COST;
-    this.burst = request.row === this.row ? this.burst + 1 : 1;
-    this.row = request.row;
-    this.cost += cost;
-    this.costs.push(cost);
-    this.requests.push(request);
-    this.turns.push(turn);
+  push(read: Read, turn: number): void {
+    const isHit = read.row === this.row;
+    read.cost = isHit ? HIT_COST : MISS_COST;
+    read.turn = turn;
+    this.burst = isHit ? this.burst + 1 : 1;
+    this.row = read.row;
+    this.cost += read.cost;
+    if (this.first === undefined) this.first = read;
+    else this.last!.next = read;
+    this.last = read;
   }
 
-  shift(): void {
-    this.requests.shift();
-    this.turns.shift();
-    this.cost -= this.costs.shift()!;
+  shift(): Read {
+    const read = this.first!;
+    this.first = read.next;
+    this.cost -= read.cost;
+    return read;
   }
 }
 
@@ -59,24 +75,20 @@ export class BankQueue {
  * When a group would be done if it were scheduled now: the cost that its worst bank would then hold.
  * @param limit It stops as soon as the score is known to reach this.
  */
-export function scoreOf(
-  requests: readonly DramRequest[],
-  banks: readonly BankQueue[],
-  limit = UNSCORED,
-): number {
+export function scoreOf(reads: readonly Read[], banks: readonly BankQueue[], limit = UNSCORED): number {
   let worst = 0;
-  if (requests.length === 1) {
-    const { row, cost } = banks[requests[0].bank];
-    return cost + (requests[0].row === row ? HIT_COST : MISS_COST);
+  if (reads.length === 1) {
+    const { row, cost } = banks[reads[0].bank];
+    return cost + (reads[0].row === row ? HIT_COST : MISS_COST);
   }
-  for (let last = 0; last < requests.length && worst < limit; last++) {
-    const { bank } = requests[last];
+  for (let last = 0; last < reads.length && worst < limit; last++) {
+    const { bank } = reads[last];
     let { row, cost } = banks[bank];
     for (let index = 0; index <= last; index++) {
-      const request = requests[index];
-      if (request.bank !== bank) continue;
-      cost += request.row === row ? HIT_COST : MISS_COST;
-      row = request.row;
+      const read = reads[index];
+      if (read.bank !== bank) continue;
+      cost += read.row === row ? HIT_COST : MISS_COST;
+      row = read.row;
     }
     if (cost > worst) worst = cost;
   }

@@ -1,7 +1,7 @@
 // One channel's reads. They wait in groups, which move whole to the banks' queues; the bus then goes to whichever
 // bank is ready first.
 import type { Access, Counter, DramChannel, DramRequest } from "@warplab/core";
-import { BankQueue, HIT_COST, minimumBurst, scoreOf, UNSCORED } from "./banks.js";
+import { BankQueue, HIT_COST, minimumBurst, Read, scoreOf, UNSCORED } from "./banks.js";
 import type { Queue, Writes } from "./queues.js";
 import { removeAt, soonest } from "./lists.js";
 
@@ -25,7 +25,7 @@ export type Counters = Readonly<Record<"groups" | "coordinated" | "burstHits", C
 export interface Load {
   readonly access: Access;
   id: number;
-  /** By channel: its requests that wait there. A group that has none is kept for the next load. */
+  /** By channel: its requests that wait there. */
   readonly groups: (Group | undefined)[];
   /** The score with which the first channel scheduled it, and when the others hear of that. */
   score: number;
@@ -34,8 +34,8 @@ export interface Load {
 
 interface Group {
   readonly load: Load;
-  readonly requests: DramRequest[];
-  since: number;
+  readonly reads: Read[];
+  readonly since: number;
   isComplete: boolean;
 }
 
@@ -67,11 +67,11 @@ export class WarpGroups implements Queue {
   add(request: DramRequest): void {
     this.size++;
     const load = this.loadOf(request.access!);
-    const group = (load.groups[this.channel.id] ??= { load, requests: [], since: 0, isComplete: false });
-    this.banks[request.bank].waitingRows.push(request.row);
-    if (group.requests.push(request) > 1) return;
-    group.since = request.cycle;
-    group.isComplete = false;
+    const read = new Read(request);
+    this.banks[read.bank].waitingRows.push(read.row);
+    if (load.groups[this.channel.id]?.reads.push(read)) return;
+    const group = { load, reads: [read], since: request.cycle, isComplete: false };
+    load.groups[this.channel.id] = group;
     this.groups.push(group);
   }
 
@@ -95,17 +95,18 @@ export class WarpGroups implements Queue {
   }
 
   /** Of the complete groups with no more than so many requests. The oldest wins a tie. */
-  private lowestScoring(mostRequests: number): Group | undefined {
+  private lowestScoring(mostReads: number): Group | undefined {
     const { channel, groups, banks } = this;
     // The rest of a group cannot enter a full queue, so there is no use in waiting for it.
     const isFull = channel.queue.length >= channel.capacity;
+    const { now } = channel;
     let best: Group | undefined;
     let bestScore = UNSCORED;
     for (let index = 0; index < groups.length && bestScore > HIT_COST; index++) {
       const group = groups[index];
-      const { load, requests } = group;
-      if (requests.length > mostRequests) continue;
-      const score = Math.min(scoreOf(requests, banks, bestScore), heardScore(load, channel.now));
+      const { load, reads } = group;
+      if (reads.length > mostReads) continue;
+      const score = Math.min(scoreOf(reads, banks, bestScore), heardScore(load, now));
       if (score >= bestScore || !(isFull || (group.isComplete ||= !channel.expects(load.access)))) continue;
       best = group;
       bestScore = score;
@@ -115,21 +116,25 @@ export class WarpGroups implements Queue {
 
   private schedule(group: Group): void {
     const { channel, settings, counters } = this;
-    const { load, requests } = group;
-    const score = scoreOf(requests, this.banks);
+    const { load, reads } = group;
+    const score = scoreOf(reads, this.banks);
     counters.groups.add();
     if (heardScore(load, channel.now) < score) counters.coordinated.add();
     if (settings.coordinate && load.score === UNSCORED) {
       load.heardAt = channel.now + settings.messageCycles;
       load.score = score;
     }
-    removeAt(this.groups, this.groups.indexOf(group));
-    for (const request of requests) this.banks[request.bank].stopWaiting(request);
-    for (const request of requests) {
-      if (settings.bandwidth && request.row !== this.banks[request.bank].row) this.finishBurst(request.bank);
-      this.push(request);
+    this.close(group);
+    for (const read of reads) this.banks[read.bank].stopWaiting(read);
+    for (const read of reads) {
+      if (settings.bandwidth && read.row !== this.banks[read.bank].row) this.finishBurst(read.bank);
+      this.push(read);
     }
-    while (requests.length > 0) requests.pop();
+  }
+
+  private close(group: Group): void {
+    removeAt(this.groups, this.groups.indexOf(group));
+    group.load.groups[this.channel.id] = undefined;
   }
 
   /** Before a bank's row is closed, schedules other groups' hits on it, up to the minimum efficient burst. */
@@ -144,24 +149,24 @@ export class WarpGroups implements Queue {
     if (hits - wanted <= ORPHANS) wanted = hits;
     this.counters.burstHits.add(wanted);
     for (let index = 0; wanted > 0;) {
-      const { requests } = groups[index];
-      const at = requests.findIndex((request) => request.row === bank.row && request.bank === id);
+      const { reads } = groups[index];
+      const at = reads.findIndex((read) => read.row === bank.row && read.bank === id);
       if (at < 0) {
         index++;
         continue;
       }
-      const hit = removeAt(requests, at);
+      const hit = removeAt(reads, at);
       bank.stopWaiting(hit);
       this.push(hit);
       wanted--;
-      if (requests.length === 0) removeAt(groups, index);
+      if (reads.length === 0) this.close(groups[index]);
     }
   }
 
-  private push(request: DramRequest): void {
-    const bank = this.banks[request.bank];
+  private push(read: Read): void {
+    const bank = this.banks[read.bank];
     if (bank.cost === 0) this.busy.push(bank);
-    bank.push(request, this.turn++);
+    bank.push(read, this.turn++);
     this.scheduled++;
   }
 
@@ -169,12 +174,15 @@ export class WarpGroups implements Queue {
     const { busy } = this;
     const index = soonest(this.channel, busy, firstOf);
     const bank = busy[index];
-    const request = firstOf(bank);
-    bank.shift();
+    const { request } = bank.shift();
     this.scheduled--;
     // The bank moves back to the turn of its next read, or out of the list.
     let place = index;
-    for (; place + 1 < busy.length && (bank.cost === 0 || busy[place + 1].turns[0] < bank.turns[0]); place++)
+    for (
+      ;
+      place + 1 < busy.length && (bank.cost === 0 || busy[place + 1].first!.turn < bank.first!.turn);
+      place++
+    )
       busy[place] = busy[place + 1];
     if (bank.cost === 0) busy.pop();
     else busy[place] = bank;
@@ -187,4 +195,4 @@ export class WarpGroups implements Queue {
   }
 }
 
-const firstOf = (bank: BankQueue): DramRequest => bank.requests[0];
+const firstOf = (bank: BankQueue): DramRequest => bank.first!.request;

@@ -6,9 +6,10 @@ export function soonest<Item>(
   items: readonly Item[],
   requestOf: (item: Item) => DramRequest | undefined,
 ): number {
+  const { now } = channel;
   let best = 0;
   let bestAt = Infinity;
-  for (let index = 0; index < items.length && bestAt > channel.now; index++) {
+  for (let index = 0; index < items.length && bestAt > now; index++) {
     const request = requestOf(items[index]);
     const at = request === undefined ? Infinity : channel.readyAt(request);
     if (at >= bestAt) continue;
