@@ -1,28 +1,32 @@
 import { bufferMb, geometricMean, launchFile, measureRun, millions, printRow } from "./measure.js";
-import type { PeerRate } from "./peer.js";
+import type { Peer } from "./peer.js";
 
 /** The headline: each application on `gtx480` under `gto`, beside GPGPU-Sim. */
-export function benchApps(apps: readonly string[], peerRate: PeerRate): void {
-  printRow("", "M instr/s", "x GPGPU-Sim", "peak MB", "buffers MB", "small case s");
+export function benchApps(apps: readonly string[], peer: Peer): void {
+  printRow("", "M instr/s", "x GPGPU-Sim", "peak MB", "buffers MB", "small case s", "its instr/s");
   const rates: number[] = [];
   const ratios: number[] = [];
   for (const app of apps) {
+    const { rate: peerRate, source } = peer(app);
     const large = measureRun(launchFile(app, "large"));
     const small = measureRun(launchFile(app, "small"));
-    const peer = peerRate(app);
     rates.push(large.rate);
-    if (peer) ratios.push(large.rate / peer);
-    const sizes = [large.peakMb, bufferMb(launchFile(app, "large"))].map((mb) => mb.toFixed(0));
+    if (peerRate) ratios.push(large.rate / peerRate);
     printRow(
       app,
       millions(large.rate),
-      peer ? (large.rate / peer).toFixed(0) : "-",
-      ...sizes,
+      peerRate ? (large.rate / peerRate).toFixed(0) : "-",
+      large.peakMb.toFixed(0),
+      bufferMb(launchFile(app, "large")).toFixed(0),
       small.wallSeconds.toFixed(2),
+      peerRate?.toFixed(0) ?? "-",
+      ` (${source})`,
     );
   }
-  printRow("geometric mean", millions(geometricMean(rates)), geometricMean(ratios).toFixed(0));
-  printRow("slowest", millions(Math.min(...rates)), Math.min(...ratios).toFixed(0));
+  const summarise = (name: string, of: (values: number[]) => number): void =>
+    printRow(name, millions(of(rates)), ratios.length > 0 ? of(ratios).toFixed(0) : "-");
+  summarise("geometric mean", geometricMean);
+  summarise("lowest", (values) => Math.min(...values));
 }
 
 /** Without timing, and on the H100. Both count the PTX as written: predication would add to the H100's count. */

@@ -1,16 +1,30 @@
 import { spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { RunResult } from "@warplab/core";
 
-export const inRepository = (path: string): string =>
-  fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+export const inRepository = (path: string): string => join(ROOT, path);
+
+const SCRATCH = mkdtempSync(join(tmpdir(), "warplab-bench-"));
+process.on("exit", () => rmSync(SCRATCH, { recursive: true }));
+
+/** An empty folder, which lasts until the bench ends. */
+export const scratchFolder = (): string => mkdtempSync(`${SCRATCH}/`);
 
 export const APPS = readdirSync(inRepository("corpus/apps"));
 
 export function launchFile(app: string, size: "small" | "large"): string {
   return inRepository(`corpus/apps/${app}/${size}.launch.json`);
 }
+
+export const heldOut = (name: string): string => inRepository(`corpus/held-out/${name}/large.launch.json`);
+
+/** One of the bench's own plugins or programs. */
+export const input = (name: string): string => inRepository(`scripts/bench/inputs/${name}`);
 
 export interface Usage {
   /** User and system time of all the process's threads, start-up included. */
@@ -22,8 +36,8 @@ export interface Usage {
 
 /** Runs the `warplab` command in a process of its own. */
 export function measureCommand(args: readonly string[]): Usage {
-  const probe = new URL("probe.js", import.meta.url).href;
-  const command = ["--import", probe, inRepository("node_modules/.bin/warplab"), ...args];
+  const probe = inRepository("scripts/bench/probe.cjs");
+  const command = ["--require", probe, inRepository("node_modules/.bin/warplab"), ...args];
   const started = performance.now();
   const { status, output } = spawnSync(process.execPath, command, {
     stdio: ["ignore", "pipe", "pipe", "pipe"],
@@ -70,7 +84,7 @@ export function geometricMean(values: readonly number[]): number {
 
 /** Prints a row as soon as it is known, since a table takes minutes. */
 export function printRow(name: string, ...cells: readonly string[]): void {
-  console.log(name.padEnd(20) + cells.map((cell) => cell.padStart(13)).join(""));
+  console.log(name.padEnd(28) + cells.map((cell) => ` ${cell}`.padStart(13)).join(""));
 }
 
 export const millions = (rate: number): string => (rate / 1e6).toFixed(1);

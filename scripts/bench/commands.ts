@@ -1,0 +1,73 @@
+// What users call besides a plain run, each beside a plain run of the same work.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { heldOut, input, measureCommand, printRow, scratchFolder, type Usage } from "./measure.js";
+
+const SMALL = "hotspot:width=64,height=64";
+/** Shared memory with barriers, and divergent loads. */
+const LARGE = [heldOut("a/fft"), heldOut("b/decision-forest")];
+
+const COMMANDS: Record<string, (workload: string) => string[]> = {
+  run: (workload) => ["run", workload],
+  "plugin that is gto": (workload) => ["run", workload, "--policy", input("policies.ts#greedy")],
+  "plugin that ranks warps": (workload) => ["run", workload, "--policy", input("policies.ts#laggard")],
+  "observer of every issue": (workload) => ["run", workload, "--policy", input("policies.ts#observer")],
+  "run --trace": (workload) => ["run", workload, "--trace", join(scratchFolder(), "trace.json")],
+  "profile --ideal-only": (workload) => ["profile", workload, "--ideal-only"],
+  profile: (workload) => ["profile", workload],
+  "compare, 2 runs": (workload) => ["compare", workload, "--policy", "{gto,lrr}"],
+  "sweep, 2 runs": (workload) => ["sweep", workload, "--policy", "{gto,lrr}", "--out", scratchFolder()],
+};
+
+/** A short process is easily disturbed, so it gets a few tries. */
+function quickest(command: () => string[]): string {
+  return Math.min(...[1, 2, 3].map(() => measureCommand(command()).wallSeconds)).toFixed(2);
+}
+
+const measureLarge = (command: (workload: string) => string[]): Usage[] =>
+  LARGE.map((workload) => measureCommand(command(workload)));
+
+export function benchCommands(): void {
+  printRow("", "small, s", ...["fft", "forest"].flatMap((name) => [`${name} CPU s`, "x run"]), "peak MB");
+  printRow(
+    "--help",
+    quickest(() => ["--help"]),
+  );
+  let plain: Usage[] | undefined;
+  for (const [name, command] of Object.entries(COMMANDS)) {
+    const large = measureLarge(command);
+    const baseline = (plain ??= large);
+    const times = large.flatMap(({ cpuSeconds }, at) => [cpuSeconds, cpuSeconds / baseline[at].cpuSeconds]);
+    const peakMb = Math.max(...large.map((usage) => usage.peakMb));
+    printRow(
+      name,
+      quickest(() => command(SMALL)),
+      ...times.map((each) => each.toFixed(2)),
+      peakMb.toFixed(0),
+    );
+  }
+}
+
+/** CPU time and memory are the simulator's alone. Wall time includes the program's. */
+export function benchExec(): void {
+  const program = join(scratchFolder(), "program");
+  execFileSync("nvcc", ["-O2", "-cudart", "shared", input("program.cu"), "-o", program]);
+  // The first use of all compiles the stand-in for the CUDA runtime.
+  measureCommand(["exec", "--", program, "1", "1"]);
+  printRow("exec", "wall s", "CPU s", "peak MB");
+  for (const [name, elements, rounds] of [
+    ["a small launch", 256, 1],
+    ["2,000 small launches", 256, 2_000],
+    ["20,000 small launches", 256, 20_000],
+    ["3 launches on 32 MB", 2 ** 22, 3],
+  ] as const) {
+    const { wallSeconds, cpuSeconds, peakMb } = measureCommand([
+      "exec",
+      "--",
+      program,
+      `${elements}`,
+      `${rounds}`,
+    ]);
+    printRow(name, wallSeconds.toFixed(2), cpuSeconds.toFixed(2), peakMb.toFixed(0));
+  }
+}
