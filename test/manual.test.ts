@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { definePolicy } from "@warplab/core";
-import { resolvePolicies, run, scaffold } from "@warplab/harness";
+import { planRun, run, scaffold } from "@warplab/harness";
 import { checkContract } from "@warplab/testing";
 import { describe, expect, test } from "vitest";
 import { blocksOf, emptyFolder, follow, inRepository, linkPackages, shell } from "./manual.js";
@@ -28,13 +28,12 @@ describe("the hook reference", () => {
   test("has policies that work, and keep the contract", async () => {
     const folder = emptyFolder();
     follow("hooks.md", folder);
-    const policy = await resolvePolicies(
-      ["hit-first.ts", "narrow-first.ts"].map((file) => join(folder, file)),
-    );
-    const { verified, stats } = await run({ workload: "kmeans:points=64", policy });
+    const workload = "kmeans:points=64";
+    const policy = ["hit-first.ts", "narrow-first.ts"].map((file) => join(folder, file));
+    const { verified, stats } = await run({ workload, policy });
     expect(verified).toBe(true);
     expect(stats["hit-first.favoured"]).toBeGreaterThan(0);
-    checkContract(policy, { runs: 3 });
+    checkContract((await planRun({ workload, policy })).policies, { runs: 3 });
   });
 
   test("names every hook", () => {

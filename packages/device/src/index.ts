@@ -18,7 +18,7 @@ export { Device, type CopyOptions, type DeviceOptions, type LoadOptions } from "
 export { ENERGY_PARTS } from "./energy.js";
 export type { DeviceEvent } from "./host-copies.js";
 export { GPUS } from "./gpus/index.js";
-export { gpuDescription, type GpuChanges, type GpuDescription, type GpuPreset } from "./gpus/preset.js";
+export { gpuDescription, type GpuDescription } from "./gpus/preset.js";
 export type { LaunchOptions, Module } from "./module.js";
 
 /** The meaning of each statistic of a run, by name. Policies add their own. */

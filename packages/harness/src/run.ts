@@ -1,14 +1,12 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, type InstructionProfile, type Policy } from "@warplab/core";
-import { Device, type GpuDescription, InstructionLimitReached } from "@warplab/device";
+import { Device, type DeviceOptions, type GpuDescription, InstructionLimitReached } from "@warplab/device";
 import { type Workload, writeNpy } from "@warplab/workloads";
 import { enableFusedMultiplyAdd } from "./fused-multiply-add.js";
 import type { Result, RunSpec, RunSwitches } from "./request.js";
 import { labelOf, resolveGpu, resolvePolicies, resolveWorkload } from "./resolve/names.js";
 import { openTrace, type TraceOptions } from "./trace/trace.js";
-
-export type DeviceOptions = NonNullable<ConstructorParameters<typeof Device>[0]>;
 
 export interface RunExtras extends Pick<DeviceOptions, "onProgress" | "print"> {
   /** Further policies that only watch. The result's `policy` does not name them. */

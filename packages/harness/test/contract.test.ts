@@ -1,7 +1,8 @@
 // Every bundled policy keeps the contract, and some stand in known relations to others.
-import { bundledPolicies, resolvePolicies } from "@warplab/harness";
 import { checkBounds, checkContract, checkEqual, checkProperty, runScenario } from "@warplab/testing";
 import { describe, expect, test } from "vitest";
+import { bundledPolicies } from "../src/resolve/bundled.js";
+import { resolvePolicies } from "../src/resolve/names.js";
 
 const bundled = await bundledPolicies();
 

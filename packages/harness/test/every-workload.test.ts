@@ -1,8 +1,8 @@
 import { describeGpu, Device } from "@warplab/device";
-import { bundledPolicies } from "@warplab/harness";
 import { WORKLOADS } from "@warplab/workloads";
 import { expect, test } from "vitest";
 import { ODD_SIZES } from "../../workloads/test/odd-sizes.js";
+import { bundledPolicies } from "../src/resolve/bundled.js";
 
 const bundled = await bundledPolicies();
 const named = (spec) => spec.split("+").map((name) => bundled.find((policy) => policy.name === name));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { list, resolvePolicies } from "../src/index.js";
+import { list } from "../src/index.js";
+import { resolvePolicies } from "../src/resolve/names.js";
 import { policyModule, sandbox } from "./helpers.js";
 
 const manifest = (fields = {}) =>

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { LIMITS, supportedInstructions, supportedSpecialRegisters } from "@warplab/ptx";
 import { expect, test } from "vitest";
+import { supportedInstructions } from "../src/isa/index.js";
+import { LIMITS } from "../src/limits.js";
+import { supportedSpecialRegisters } from "../src/program/special-registers.js";
 
 const path = fileURLToPath(new URL("../../../docs/ptx.md", import.meta.url));
 const page = readFileSync(path, "utf8");

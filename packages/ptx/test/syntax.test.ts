@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { InputError } from "@warplab/core";
-import { LIMITS, loadModule } from "@warplab/ptx";
+import { loadModule } from "@warplab/ptx";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { LIMITS } from "../src/limits.js";
 import { compile, HEADER, memory, moduleOf, range, run } from "./kernels.js";
 
 test.each([

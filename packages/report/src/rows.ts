@@ -23,6 +23,7 @@ export type Row = FinishedRow | FailedRow;
 /** A published figure beside ours. */
 export interface Claim {
   readonly paper: string;
+  /** What must be true, with its threshold. */
   readonly claim: string;
   readonly published: string | number;
   readonly measured: string | number;

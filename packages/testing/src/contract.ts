@@ -26,7 +26,7 @@ export const CLAUSES = {
 export type Clause = keyof typeof CLAUSES;
 
 /** The `cause` of the `PropertyFailure` that `checkContract` throws. */
-export class ContractBreach extends Error {
+class ContractBreach extends Error {
   override readonly name = "ContractBreach";
 
   constructor(

@@ -12,7 +12,6 @@ export {
   checkContract,
   type Clause,
   CLAUSES,
-  ContractBreach,
   type ContractOptions,
   type ContractReport,
 } from "./contract.js";
@@ -24,7 +23,6 @@ export {
   type LaunchShape,
   type Outcome,
   type Policies,
-  type RandomLaunch,
   runScenario,
   type Scenario,
 } from "./scenario.js";

@@ -1,4 +1,7 @@
+import type { Claim } from "@warplab/report";
 import type { RunRecord, RunRequest } from "../request.js";
+
+export type { Claim };
 
 /** Runs an experiment's simulations. Ask for many at once: they share the cores, and each distinct one runs once. */
 export interface Lab {
@@ -12,15 +15,6 @@ export interface Lab {
     policies: readonly string[],
     common?: Omit<RunRequest, "workload" | "policy">,
   ): Promise<Record<string, Record<string, RunRecord>>>;
-}
-
-export interface Claim {
-  readonly paper: string;
-  /** What must be true, with its threshold. */
-  readonly claim: string;
-  readonly published: string | number;
-  readonly measured: string | number;
-  readonly holds: boolean;
 }
 
 export interface DetailTable {
