@@ -1,7 +1,6 @@
-import { isFull, laneBits, QUADS } from "../codegen/rows.js";
+import { laneBits, QUADS } from "../codegen/rows.js";
 import { eq } from "../lanes/lanes.js";
 import { BUFFER_ENDS, GRANULE_BITS, Header, SHARED_GRANULE_BITS } from "../runtime/layout.js";
-import type { FunctionBuilder } from "../wasm/function.js";
 import { i32, v128 } from "../wasm/ops.js";
 import type { I32, V128 } from "../wasm/value.js";
 import type { AccessArguments, AccessShape } from "./shape.js";
@@ -20,8 +19,8 @@ export function isWithinOneBuffer(
   highest: I32,
 ): I32 {
   const entry = (address: I32, bits: number): I32 => i32.shl(i32.shrU(address, int(bits)), int(2));
-  const endsBy = (end: I32): I32 =>
-    i32.and(i32.ltU(highest, end), i32.leU(i32.add(highest, int(bytes)), end));
+  // The last byte of an aligned access. Any other is refused for being misaligned.
+  const endsBy = (end: I32): I32 => i32.ltU(i32.or(highest, int(bytes - 1)), end);
   if (space !== "shared") return endsBy(i32.load(entry(lowest, GRANULE_BITS), BUFFER_ENDS));
   const span = i32.load(frame, Header.SharedSpan);
   // The table's last entry, for the span itself, is 0.
@@ -29,22 +28,14 @@ export function isWithinOneBuffer(
   return endsBy(i32.load(i32.add(i32.load(frame, Header.SharedEnds), index)));
 }
 
-export function zeroInActiveLanes(f: FunctionBuilder, lanes: I32, valueOf: (quad: number) => V128): I32 {
-  const result = f.local("i32");
-  f.if(
-    isFull(lanes),
-    () => f.set(result, i32.eqz(v128.anyTrue(QUADS.map(valueOf).reduce(v128.or)))),
-    () =>
-      f.set(
-        result,
-        i32.eq(
-          lanes,
-          i32.and(
-            lanes,
-            laneBits((quad) => eq(valueOf(quad), 0)),
-          ),
-        ),
-      ),
+/** Whether a value is zero in these lanes, or in all if they are undefined. */
+export function isZeroIn(lanes: I32 | undefined, valueOf: (quad: number) => V128): I32 {
+  if (!lanes) return i32.eqz(v128.anyTrue(QUADS.map(valueOf).reduce(v128.or)));
+  return i32.eq(
+    lanes,
+    i32.and(
+      lanes,
+      laneBits((quad) => eq(valueOf(quad), 0)),
+    ),
   );
-  return result;
 }

@@ -76,7 +76,8 @@ export function accessEffect(access: Access, action: Action): Effect {
   const emit = (site: EffectSite): void => {
     const { f, frame, operation, emitter } = site;
     const { variableBytes, spillBytes } = emitter.run.within;
-    const shape = shapeOf(site, access, action, operation.effects.length > 2);
+    const isRepeat = operation.effects.filter((each) => each.access?.space === space).length > 1;
+    const shape = shapeOf(site, access, action, isRepeat);
     const call = (lanes: I32): void => {
       const args = {
         frame,

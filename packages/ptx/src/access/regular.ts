@@ -2,13 +2,13 @@
 // address, consecutive lanes at consecutive words, and either of those in each half of the warp.
 
 import { LINE_BYTES, LOCAL_LINES, WARP_SIZE } from "@warplab/core";
-import { isFull, lastLane, QUAD_BYTES, quadOf, QUADS, storeRow, wordOf } from "../codegen/rows.js";
+import { lastLane, QUAD_BYTES, quadOf, QUADS, storeLanes, wordOf } from "../codegen/rows.js";
 import * as L from "../lanes/lanes.js";
 import { Header, ROW_BYTES } from "../runtime/layout.js";
 import type { FunctionBuilder } from "../wasm/function.js";
 import { i32, i32x4, v128 } from "../wasm/ops.js";
 import type { I32, V128 } from "../wasm/value.js";
-import { isAligned, isWithinOneBuffer, zeroInActiveLanes } from "./bounds.js";
+import { isAligned, isWithinOneBuffer, isZeroIn } from "./bounds.js";
 import { addLine, addPasses, addRange } from "./cost.js";
 import { loadScalar, storeScalar } from "./move.js";
 import type { AccessArguments, AccessShape } from "./shape.js";
@@ -16,23 +16,43 @@ import type { AccessArguments, AccessShape } from "./shape.js";
 const int = i32.const;
 const HALF = WARP_SIZE / 2;
 
-function firstQuadFrom(start: I32, stride: number): V128 {
-  return L.add(i32x4.splat(start), v128.const(0, stride, 2 * stride, 3 * stride));
+/** The eight quads of a row whose lanes rise by `stride` from `start`. */
+function rising(start: I32, stride: number): V128[] {
+  const quads = [L.add(i32x4.splat(start), v128.const(0, stride, 2 * stride, 3 * stride))];
+  const step = L.constant(4 * stride);
+  while (quads.length < QUADS.length) quads.push(L.add(quads.at(-1)!, step));
+  return quads;
 }
 
-/** Emits code that makes the access and returns, if it is of such a pattern and within bounds. */
-export function tryRegularAccess(f: FunctionBuilder, shape: AccessShape, args: AccessArguments): void {
+export function mayBeRegular({
+  space,
+  action,
+  bytes,
+  addresses,
+  isRepeat,
+  regrouping,
+}: AccessShape): boolean {
+  if (action === "atomic" || addresses || isRepeat) return false;
+  return space === "local" ? bytes >= 4 && !regrouping : !(space === "shared" && regrouping);
+}
+
+/**
+ * Emits code that makes the access and returns, if it is of such a pattern and within bounds.
+ * @param isWhole All lanes are known to be active.
+ */
+export function tryRegularAccess(
+  f: FunctionBuilder,
+  shape: AccessShape,
+  args: AccessArguments,
+  isWhole: boolean,
+): void {
   const { space, bytes, action } = shape;
-  const hasBase = space === "shared" || space === "local";
-  if (action === "atomic" || shape.addresses || shape.isRepeat || (hasBase && shape.regrouping)) return;
-  const access = new RegularAccess(f, shape, args);
-  if (space !== "local") access.tryUniform();
-  else if (bytes >= 4) access.tryUniformLocal();
+  const access = new RegularAccess(f, shape, args, isWhole ? undefined : args.lanes);
+  if (space === "local") return access.tryUniformLocal();
+  access.tryUniform();
   if (bytes !== 4 || (space !== "global" && space !== "shared")) return;
   access.tryConsecutive();
-  f.if(isFull(args.lanes), () =>
-    (action === "load" ? [0, 4] : [4]).forEach((stride) => access.tryHalves(stride)),
-  );
+  if (isWhole) for (const stride of action === "load" ? [0, 4] : [4]) access.tryHalves(stride);
 }
 
 class RegularAccess {
@@ -48,9 +68,11 @@ class RegularAccess {
     private readonly f: FunctionBuilder,
     private readonly shape: AccessShape,
     private readonly args: AccessArguments,
+    /** The active lanes, unless all are. */
+    private readonly some: I32 | undefined,
   ) {
-    this.firstLane = f.let(i32.ctz(args.lanes));
-    this.lastLane = f.let(lastLane(args.lanes));
+    this.firstLane = some ? f.let(i32.ctz(some)) : int(0);
+    this.lastLane = some ? f.let(lastLane(some)) : int(WARP_SIZE - 1);
     this.start = f.let(i32.load(wordOf(args.low, this.firstLane)));
     this.address = f.let(i32.add(this.start, args.offset));
     this.spread = f.let(i32.sub(i32.load(wordOf(args.low, this.lastLane)), this.start));
@@ -58,7 +80,7 @@ class RegularAccess {
 
   tryUniform(): void {
     const { f, shape, args, address } = this;
-    this.attempt(i32.eqz(this.spread), 0, isWithinOneBuffer(shape, args, address, address), () => {
+    this.attempt(i32.eqz(this.spread), 0, [isWithinOneBuffer(shape, args, address, address)], () => {
       const place = f.let(this.placeOf(address));
       this.reportCost(address);
       args.operands.forEach((row, word) =>
@@ -66,7 +88,7 @@ class RegularAccess {
       );
       args.results.forEach((row, word) => {
         const value = f.let(i32x4.splat(loadScalar(shape, place, 4 * word)));
-        storeRow(f, row, args.lanes, () => value);
+        storeLanes(f, row, this.some, () => value);
       });
     });
   }
@@ -75,7 +97,7 @@ class RegularAccess {
   tryUniformLocal(): void {
     const { f, shape, args, address } = this;
     const top = i32.add(i32.load(wordOf(args.limit!, this.firstLane)), args.frameBytes!);
-    const fits = i32.and(i32.ltU(address, top), i32.leU(i32.add(address, int(shape.bytes)), top));
+    const fits = [i32.ltU(address, top), i32.leU(i32.add(address, int(shape.bytes)), top)];
     this.attempt(i32.eqz(this.spread), 0, fits, () => {
       const rowOf = (base: number, word: number): I32 =>
         i32.add(i32.load(args.frame, base), i32.add(i32.shl(address, int(5)), int(ROW_BYTES * word)));
@@ -93,9 +115,10 @@ class RegularAccess {
 
   tryConsecutive(): void {
     const { f, shape, args, address, spread, firstLane } = this;
-    const isUnbroken = i32.eq(spread, i32.shl(i32.sub(i32.popcnt(args.lanes), int(1)), int(2)));
+    const count = this.some ? i32.popcnt(this.some) : int(WARP_SIZE);
+    const isUnbroken = i32.eq(spread, i32.shl(i32.sub(count, int(1)), int(2)));
     const last = i32.add(address, spread);
-    const fits = i32.and(isWithinOneBuffer(shape, args, address, last), i32.leU(address, last));
+    const fits = [isWithinOneBuffer(shape, args, address, last), i32.leU(address, last)];
     this.attempt(isUnbroken, 4, fits, () => {
       this.reportCost(last);
       this.moveRow(
@@ -115,12 +138,9 @@ class RegularAccess {
       const lowest = f.let(i32.select(a, b, i32.ltU(a, b)));
       const apart = f.let(i32.sub(i32.add(a, b), i32.shl(lowest, int(1))));
       const highest = i32.add(i32.add(lowest, apart), reach);
-      const firstQuads = starts.map((start) => f.let(firstQuadFrom(start, stride)));
-      const deviations = QUADS.map((quad) =>
-        this.deviation(quad, L.add(firstQuads[quad >> 2], 4 * stride * (quad & 3))),
-      );
+      const expected = starts.flatMap((start) => rising(start, stride).slice(0, QUADS.length / 2));
       const conditions = [
-        i32.eqz(v128.anyTrue(deviations.reduce(v128.or))),
+        this.hasAddresses(expected),
         isAligned(shape, i32.or(a, b)),
         isWithinOneBuffer(shape, args, lowest, highest),
         i32.leU(reach, highest),
@@ -129,7 +149,7 @@ class RegularAccess {
           ? i32.geU(i32.sub(apart, int(1)), int(2 * LINE_BYTES - 1))
           : int(1),
       ];
-      f.if(conditions.reduce(i32.and), () => {
+      f.ifAll(conditions, () => {
         if (shape.timing) this.reportHalves([a, b], apart, stride);
         [a, b].forEach((address, half) => this.moveHalf(f.let(this.placeOf(address)), half, stride));
         f.return();
@@ -159,27 +179,22 @@ class RegularAccess {
     }
   }
 
-  /** Zero in the lanes whose address is as expected. */
-  private deviation(quad: number, expected: V128): V128 {
+  private hasAddresses(expected: readonly V128[]): I32 {
     const { low, high } = this.args;
-    return L.or(L.xor(quadOf(low, quad), expected), high ? quadOf(high, quad) : L.ZERO);
+    return isZeroIn(this.some, (quad) =>
+      L.or(L.xor(quadOf(low, quad), expected[quad]), high ? quadOf(high, quad) : L.ZERO),
+    );
   }
 
-  private attempt(isLikely: I32, stride: number, fits: I32, perform: () => void): void {
-    const { f, shape, args } = this;
-    f.if(isLikely, () => {
-      const firstQuad = f.let(
-        firstQuadFrom(i32.sub(this.start, i32.mul(this.firstLane, int(stride))), stride),
-      );
-      const deviation = (quad: number): V128 => this.deviation(quad, L.add(firstQuad, 4 * stride * quad));
-      f.if(
-        i32.and(zeroInActiveLanes(f, args.lanes, deviation), i32.and(fits, isAligned(shape, this.address))),
-        () => {
-          perform();
-          f.return();
-        },
-      );
-    });
+  private attempt(isLikely: I32, stride: number, fits: readonly I32[], perform: () => void): void {
+    const expected = rising(i32.sub(this.start, i32.mul(this.firstLane, int(stride))), stride);
+    this.f.ifAll(
+      [isLikely, this.hasAddresses(expected), ...fits, isAligned(this.shape, this.address)],
+      () => {
+        perform();
+        this.f.return();
+      },
+    );
   }
 
   private placeOf(address: I32): I32 {
@@ -196,6 +211,6 @@ class RegularAccess {
 
   private moveRow(register: I32, memory: I32): void {
     const [to, from] = this.shape.action === "load" ? [register, memory] : [memory, register];
-    storeRow(this.f, to, this.args.lanes, (quad) => quadOf(from, quad));
+    storeLanes(this.f, to, this.some, (quad) => quadOf(from, quad));
   }
 }

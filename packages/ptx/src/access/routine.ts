@@ -22,10 +22,10 @@ import type { FunctionBuilder } from "../wasm/function.js";
 import { type Routine, routine } from "../wasm/module.js";
 import { i32, i32x4, v128 } from "../wasm/ops.js";
 import type { I32, V128 } from "../wasm/value.js";
-import { isAligned, isWithinOneBuffer, zeroInActiveLanes } from "./bounds.js";
-import { bankPasses, coalesce } from "./cost.js";
+import { isAligned, isWithinOneBuffer, isZeroIn } from "./bounds.js";
+import { bankPasses, coalesce, coalesceGlobal } from "./cost.js";
 import { moveData } from "./move.js";
-import { tryRegularAccess } from "./regular.js";
+import { mayBeRegular, tryRegularAccess } from "./regular.js";
 import {
   type AccessArguments,
   type AccessShape,
@@ -41,12 +41,30 @@ const PLACES = int(Scratch.Places);
 export function accessRoutine(shape: AccessShape, kernel: LoadedKernel): Routine {
   const { action, update, space, bytes, isPartial, isRepeat, isAggregated } = shape;
   const name = [action, update?.name, space, bytes, isPartial, isRepeat, isAggregated].join(" ");
-  return routine(name, parameterCount(shape), (f, ...list) => {
-    const args = fromList(shape, list);
-    if (space === "generic") return splitBySpace(f, shape, args, kernel);
-    tryRegularAccess(f, shape, args);
-    new ScatteredAccess(f, shape, args, kernel).emit();
+  const part = (
+    role: string,
+    emit: (f: FunctionBuilder, args: AccessArguments, list: I32[]) => void,
+  ): Routine =>
+    routine(`${name} ${role}`, parameterCount(shape), (f, ...list) => emit(f, fromList(shape, list), list));
+
+  if (space === "generic") return part("by space", (f, args) => splitBySpace(f, shape, args, kernel));
+  // The cases are kept apart, so that the common one is short and V8 compiles only those that occur.
+  const scattered = part("scattered", (f, args) => new ScatteredAccess(f, shape, args, kernel).emit());
+  if (!mayBeRegular(shape)) return scattered;
+  const ofSomeLanes = part("of some lanes", (f, args, list) => {
+    tryRegularAccess(f, shape, args, false);
+    f.call(scattered, ...list);
   });
+  return part("of a warp", (f, args, list) =>
+    f.if(
+      isFull(args.lanes),
+      () => {
+        tryRegularAccess(f, shape, args, true);
+        f.call(scattered, ...list);
+      },
+      () => f.call(ofSomeLanes, ...list),
+    ),
+  );
 }
 
 function splitBySpace(
@@ -100,7 +118,7 @@ class ScatteredAccess {
         isWellFormed,
         i32.and(
           isWellFormed,
-          zeroInActiveLanes(f, args.lanes, (quad) => quadOf(high, quad)),
+          isZeroIn(args.lanes, (quad) => quadOf(high, quad)),
         ),
       );
     const isInBounds = f.let(
@@ -198,7 +216,7 @@ class ScatteredAccess {
   private reportCost(spread: I32): void {
     const { f, shape, args } = this;
     if (shape.space === "shared" || shape.space === "constant") bankPasses(f, shape, args.lanes, spread);
-    else if (shape.space === "global") coalesce(f, shape, PLACES, args.lanes, 0);
+    else if (shape.space === "global") coalesceGlobal(f, shape, args.lanes);
     else
       for (let word = 0; word < wordsMoved(shape); word++)
         coalesce(f, shape, int(Scratch.CachedPlaces), args.lanes, LOCAL_LINES + word);

@@ -93,14 +93,23 @@ export function storeMasked(
   f.do(v128.store(address, mask ? v128.bitselect(value, v128.load(address, offset), mask) : value, offset));
 }
 
-/** Straight-line code that writes the active lanes of a row. */
+/** Straight-line code that writes some lanes of a row, or all if `lanes` is undefined. */
+export function storeLanes(
+  f: FunctionBuilder,
+  row: I32,
+  lanes: I32 | undefined,
+  valueOf: (quad: number) => V128,
+): void {
+  for (const quad of QUADS)
+    storeMasked(f, row, QUAD_BYTES * quad, valueOf(quad), lanes && quadMask(lanes, int(4 * quad)));
+}
+
+/** The same, with a copy of the code for a full warp. */
 export function storeRow(f: FunctionBuilder, row: I32, lanes: I32, valueOf: (quad: number) => V128): void {
-  const store = (maskOf: (quad: number) => V128 | undefined) => (): void =>
-    QUADS.forEach((quad) => storeMasked(f, row, QUAD_BYTES * quad, valueOf(quad), maskOf(quad)));
   f.if(
     isFull(lanes),
-    store(() => undefined),
-    store((quad) => quadMask(lanes, int(4 * quad))),
+    () => storeLanes(f, row, undefined, valueOf),
+    () => storeLanes(f, row, lanes, valueOf),
   );
 }
 

@@ -30,8 +30,10 @@ export const Scratch = {
   Seen: 0x1800,
   /** Five of `MATRIX_BYTES` each. */
   Matrices: 0x2000,
+  /** What recent patterns of addresses cost. */
+  Patterns: 0x8000,
   /** Rows for operands and results that have no register. */
-  Rows: 0x8000,
+  Rows: 0x10000,
 } as const;
 
 export const MATRIX_BYTES = 4096;
@@ -40,7 +42,7 @@ export function outcomeAddress(index: number): I32 {
   return i32.const(Scratch.Outcome + 4 * index);
 }
 
-export const CONSTANT_ROWS = 0x20000;
+export const CONSTANT_ROWS = 0x28000;
 /** Allocations start on a granule, so that a table with the end of each granule's buffer checks any access. */
 export const GRANULE_BITS = 10;
 export const BUFFER_ENDS = 0x100000;

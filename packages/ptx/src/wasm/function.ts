@@ -11,6 +11,7 @@ const END = 0x0b;
 const BRANCH_IF = 0x0d;
 const RETURN = 0x0f;
 const CALL = 0x10;
+const DROP = 0x1a;
 const LOCAL_SET = 0x21;
 const LOCAL_TEE = 0x22;
 const NO_RESULT = 0x40;
@@ -76,6 +77,11 @@ export class FunctionBuilder {
     this.code.bytes(statement.code);
   }
 
+  /** Has the host fetch an address into its cache. Wasm has no prefetch, but a load may trap and so is never dropped. */
+  prefetch(address: I32, offset: number): void {
+    this.do({ args: [i32.load(address, offset)], code: [DROP] });
+  }
+
   call(routine: Routine, ...args: Value[]): Local[] {
     this.do({ args, code: [CALL, ...unsigned(this.module.indexOf(routine))] });
     return this.popAll(routine.results);
@@ -99,6 +105,12 @@ export class FunctionBuilder {
       this.arm(otherwise);
     }
     this.code.byte(END);
+  }
+
+  /** Runs the body if no condition is zero. Each is a branch of its own, which V8 compiles better than their `and`. */
+  ifAll([first, ...others]: readonly I32[], then: () => void): void {
+    if (first) this.if(first, () => this.ifAll(others, then));
+    else then();
   }
 
   /** Runs the body, and again for as long as what it returns is not zero. */
