@@ -2,6 +2,7 @@
 // Measures how near `tune` comes to the best of an exhaustive search, and with what share of its runs.
 import { tune } from "@warplab/harness";
 import { TWO_SMS } from "../packages/harness/src/papers/two-sms.js";
+import { precisePercent as percent } from "../packages/harness/src/print/text.js";
 
 const MOST_GAP = 0.03;
 const MOST_SHARE = 1 / 5;
@@ -18,8 +19,6 @@ const WORKLOADS = [
   "monte-carlo:photons=3072",
   "hash-lookup:items=2048,requests=8192",
 ];
-
-const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
 console.log("| Workload | Points | Runs | Share | Behind the best | Speedup |\n|---|--:|--:|--:|--:|--:|");
 for (const workload of process.argv.length > 2 ? process.argv.slice(2) : WORKLOADS) {

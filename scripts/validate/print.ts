@@ -1,8 +1,8 @@
 import { arithmeticMean } from "@warplab/harness";
+import { precisePercent } from "../../packages/harness/src/print/text.js";
 
-export const count = (value: number): string => value.toLocaleString("en-US");
-const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
-export const signed = (share: number): string => `${share < 0 ? "" : "+"}${percent(share)}`;
+export { count, gain as signed } from "../../packages/harness/src/print/text.js";
+
 export const ratio = (part: number, whole: number): string => (whole === 0 ? "" : (part / whole).toFixed(2));
 
 /** A Markdown table, so that it can go into the docs as it is. */
@@ -18,5 +18,5 @@ export function table(head: readonly string[], rows: readonly (readonly string[]
 
 export function summary(errors: readonly number[]): string {
   const sizes = errors.map(Math.abs);
-  return `Mean absolute error over ${errors.length}: ${percent(arithmeticMean(sizes))}. Worst: ${percent(Math.max(...sizes))}.`;
+  return `Mean absolute error over ${errors.length}: ${precisePercent(arithmeticMean(sizes))}. Worst: ${precisePercent(Math.max(...sizes))}.`;
 }

@@ -117,7 +117,12 @@ const listers: Record<ListKind, (names: readonly string[]) => Promise<Listed[]>>
       ? listNamed(POLICY, findPolicy, names.flatMap(splitPolicies))
       : listAll(POLICY, await bundledPolicies()),
   workloads: (names) =>
-    names.length > 0 ? listNamed(WORKLOAD, findWorkload, names) : listAll(WORKLOAD, Object.values(WORKLOADS)),
+    names.length > 0
+      ? listNamed(WORKLOAD, findWorkload, names)
+      : listAll(
+          WORKLOAD,
+          Object.values(WORKLOADS).sort((a, b) => (a.name < b.name ? -1 : 1)),
+        ),
   gpus: async (names) =>
     (names.length > 0 ? names : Object.keys(GPUS)).map((gpu) => {
       const { description = `From ${gpu}`, validated = false } = GPUS[gpu] ?? {};

@@ -4,7 +4,7 @@ import { launchFile, policyModule, sandbox, WORKLOAD_MODULE } from "./helpers.js
 test("run explains a kernel's time", async () => {
   const { status, stdout } = await sandbox().warplab("run a.json --set launchLatency=100000");
   expect(status).toBe(0);
-  expect(stdout).toMatch(/count +1 +2 +128 .* grid size/);
+  expect(stdout).toMatch(/count +1 +2 +128 .* 4 of 48 +grid size/);
   expect(stdout).toMatch(
     /Where warp time went[^]*Costliest lines[^]*st\.global\.u32[^]*Bottleneck\n +Launch overhead/,
   );

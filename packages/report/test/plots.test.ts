@@ -23,7 +23,7 @@ it("draws any statistic, and names the nearest to an unknown one", () => {
 });
 
 it("splits warp time into shares", () => {
-  expect(tips(warpTimeChart(rows.slice(0, 1)))).toEqual(["issuing: 25.0%", "memory: 75.0%"]);
+  expect(tips(warpTimeChart(rows.slice(0, 1)))).toEqual(["issuing: 25.0%", "global memory: 75.0%"]);
   expect(() => warpTimeChart([row("a", "lrr", 0)])).toThrow("needs a timed run");
 });
 

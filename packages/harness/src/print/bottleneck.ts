@@ -1,20 +1,11 @@
 // The closing sentence of a run: what, above all, made it take as long as it did.
-import { type LaunchResult, ratio, type Stats, WARP_STATES, type WarpState } from "@warplab/core";
+import { ratio, type Stats, WARP_STATES, type WarpState } from "@warplab/core";
 import type { Simulation } from "../run.js";
+import { blockCount, LIMITS } from "./kernels.js";
 import { count, percent, plural } from "./text.js";
 
 /** A resource that is this busy sets the pace, whatever the warps appear to wait for. */
 const SATURATED = 0.7;
-
-export const LIMITS: Record<LaunchResult["limitedBy"], string> = {
-  blocks: "block slots",
-  warps: "warp slots",
-  registers: "registers",
-  sharedBytes: "shared memory",
-  grid: "grid size",
-};
-
-const blockCount = ({ grid: [x, y, z] }: LaunchResult): number => x * y * z;
 
 /** The warp states, the one with the most cycles first. */
 export function rankStates(cyclesIn: (state: WarpState) => number): WarpState[] {

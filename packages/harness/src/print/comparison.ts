@@ -99,7 +99,7 @@ export function formatComparison(records: readonly RunRecord[]): string {
       ...policies.map((_, column) => cell(row, column)),
     ]),
   ];
-  if (!functional && !comparesRows && rows.length > 0) {
+  if (!functional && !comparesRows && rows.length > 1) {
     const label = `geometric mean${complete.length < rows.length ? ` of ${complete.length}` : ""}`;
     lines.push([
       bold(label),

@@ -1,21 +1,8 @@
 // What a run cost beyond its cycles: time with the host's copies, and energy.
 import { ratio, type Stats } from "@warplab/core";
 import { ENERGY_PARTS } from "@warplab/device";
-import {
-  bar,
-  bold,
-  bytes,
-  dim,
-  duration,
-  pageWidth,
-  paint,
-  percent,
-  plural,
-  shorten,
-  table,
-} from "./text.js";
-
-const LEAST_SHARE = 0.0005;
+import { breakdown } from "./breakdown.js";
+import { bold, bytes, dim, duration, plural } from "./text.js";
 
 function joules(amount: number): string {
   const power = Math.min(3, Math.max(0, -Math.floor(Math.log10(amount) / 3)));
@@ -44,15 +31,11 @@ export function costRows(stats: Stats): string[][] {
 }
 
 export function energyByPart(stats: Stats): string {
-  const rows = Object.entries(ENERGY_PARTS)
-    .map(([part, { meaning }]) => ({ part, meaning, share: ratio(stats[`energy.${part}`], stats.energy) }))
-    .filter(({ share }) => share >= LEAST_SHARE)
-    .sort((a, b) => b.share - a.share)
-    .map(({ part, meaning, share }) => [
-      part.replace("Static", " static"),
-      percent(share),
-      paint("cyan", bar(share, 20)),
-      dim(shorten(meaning, Math.max(20, pageWidth() - 45))),
-    ]);
-  return table(rows, "lrl");
+  return breakdown(
+    Object.entries(ENERGY_PARTS).map(([part, { meaning }]) => ({
+      name: part.replace("Static", " static"),
+      share: ratio(stats[`energy.${part}`], stats.energy),
+      meaning,
+    })),
+  );
 }

@@ -10,7 +10,6 @@ import {
   notesSection,
   pageWidth,
   paragraphs,
-  plural,
   section,
   table,
   wrap,
@@ -56,7 +55,7 @@ export function formatReproductions(reproductions: readonly Reproduction[]): str
       ),
     ),
     failing > 0
-      ? bad(`✗ ${count(failing)} of ${plural(claims.length, "claim")} failing`)
-      : good(`✓ ${count(claims.length)} of ${plural(claims.length, "claim")} holding`),
+      ? bad(`✗ Claims that fail: ${count(failing)} of ${count(claims.length)}`)
+      : good("✓ Every claim holds"),
   );
 }

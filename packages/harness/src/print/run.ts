@@ -1,22 +1,15 @@
 // The plain output of `run`, which says why the kernel took as long as it did.
 import { basename } from "node:path";
-import {
-  type Dim3,
-  type InstructionProfile,
-  type LaunchResult,
-  ratio,
-  type Stats,
-  WARP_STATES,
-  type WarpState,
-} from "@warplab/core";
+import { type InstructionProfile, ratio, type Stats, WARP_STATES, type WarpState } from "@warplab/core";
 import type { Result } from "../request.js";
 import type { Plan, Simulation } from "../run.js";
-import { diagnose, LIMITS, rankStates } from "./bottleneck.js";
+import { diagnose, rankStates } from "./bottleneck.js";
+import { breakdown } from "./breakdown.js";
 import { costRows, energyByPart } from "./costs.js";
+import { kernelTable } from "./kernels.js";
 import { STATE_NAMES } from "./states.js";
 import {
   bad,
-  bar,
   bold,
   bytes,
   count,
@@ -27,7 +20,6 @@ import {
   indent,
   notesSection,
   pageWidth,
-  paint,
   paragraphs,
   percent,
   plural,
@@ -37,9 +29,7 @@ import {
   wrap,
 } from "./text.js";
 
-const MOST_KERNELS = 8;
 const MOST_LINES = 5;
-const LEAST_SHARE = 0.0005;
 
 function verdict({ verified, failures = [], cutShort }: Result): string {
   if (verified === false) return [bad("✗ Results are wrong"), ...failures.map(indent)].join("\n");
@@ -77,74 +67,14 @@ function totals({ plan: { gpu, functional }, result }: Simulation): string {
   );
 }
 
-const shape = (size: Dim3): string => size.join("×").replace(/(×1)+$/, "");
-
-/** One row a kernel, which shows its longest launch's shape. */
-function kernels({ plan: { gpu, functional }, result }: Simulation, everyKernel: boolean): string {
-  const groups = new Map<
-    string,
-    { longest: LaunchResult; launches: number; cycles: number; issued: number; timed: number }
-  >();
-  for (const launch of result.launches) {
-    const {
-      longest = launch,
-      launches = 0,
-      cycles = 0,
-      issued = 0,
-      timed = 0,
-    } = groups.get(launch.kernel) ?? {};
-    groups.set(launch.kernel, {
-      longest: launch.cycles > longest.cycles ? launch : longest,
-      launches: launches + 1,
-      cycles: cycles + launch.cycles,
-      issued: issued + launch.warpInstructions,
-      timed: timed + (launch.cycles > 0 ? launch.warpInstructions : 0),
-    });
-  }
-  const ranked = [...groups.values()].sort((a, b) => b.cycles - a.cycles);
-  const shown = everyKernel ? ranked.length : MOST_KERNELS;
-  const rows = ranked
-    .slice(0, shown)
-    .map(({ longest, launches, cycles, issued, timed }) => [
-      shorten(longest.kernel, everyKernel ? 40 : 28),
-      count(launches),
-      shape(longest.grid),
-      shape(longest.block),
-      count(longest.registers),
-      bytes(longest.sharedBytes),
-      ...(everyKernel ? [count(issued)] : []),
-      ...(everyKernel && !functional ? [ratio(timed, cycles).toFixed(2)] : []),
-      ...(functional
-        ? []
-        : [count(cycles), `${longest.warpsPerSm} of ${gpu.sm.warps}`, LIMITS[longest.limitedBy]]),
-    ]);
-  const head = [
-    "kernel",
-    "launches",
-    "grid",
-    "block",
-    "registers",
-    "shared",
-    ...(everyKernel ? ["instructions"] : []),
-    ...(everyKernel && !functional ? ["IPC"] : []),
-    ...(functional ? [] : ["cycles", "warps/SM", "limited by"]),
-  ];
-  const more = ranked.length > shown ? dim(`\nand ${ranked.length - shown} more`) : "";
-  const align = head.map((name) => (name === "kernel" || name === "limited by" ? "l" : "r")).join("");
-  return rows.length === 0 ? "None was launched." : table(rows, align, head) + more;
-}
-
 function warpTime(stats: Stats): string {
-  const share = (state: WarpState): number => ratio(stats[`warpCycles.${state}`], stats.warpCycles);
-  const rows = rankStates(share)
-    .filter((state) => share(state) >= LEAST_SHARE)
-    .map((state) => [
-      STATE_NAMES[state],
-      percent(share(state)),
-      paint("cyan", bar(share(state), 20)),
-      dim(shorten(WARP_STATES[state], Math.max(20, pageWidth() - 45))),
-    ]);
-  return table(rows, "lrl");
+  return breakdown(
+    Object.entries(WARP_STATES).map(([state, meaning]) => ({
+      name: STATE_NAMES[state as WarpState],
+      share: ratio(stats[`warpCycles.${state}`], stats.warpCycles),
+      meaning,
+    })),
+  );
 }
 
 function memory(stats: Stats): string {
@@ -252,7 +182,7 @@ export function formatRun(
   return paragraphs(
     heading(plan, result, ending),
     indent(totals(simulation)),
-    section("Kernels", kernels(simulation, everyKernel)),
+    section("Kernels", kernelTable(simulation, everyKernel)),
     isTimed && section("Where warp time went", warpTime(result.stats)),
     isTimed && section("Memory", memory(result.stats)),
     isTimed && section("Where energy went (an estimate)", energyByPart(result.stats)),

@@ -76,7 +76,7 @@ export function speedupSection(study: Study, policies: readonly string[]): Secti
   return {
     heading: "Speedups",
     remarks: [
-      `Cycles under ${study.baseline} divided by cycles under each policy, for the same workload, options and GPU settings.`,
+      `Kernel time under ${study.baseline} divided by that under each policy, for the same workload, options and GPU settings.`,
       policies.length < allPolicies &&
         `Of ${allPolicies} policies, the plots show the baseline and the best settings of the others; the table has them all.`,
       shown.length < machines.length &&

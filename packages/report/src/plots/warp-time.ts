@@ -16,7 +16,7 @@ export const STATE_KEYS: Readonly<Record<WarpState, { name: string; color: strin
   memoryQueue: { name: "memory queue", color: "#b34a00", ink: "white" },
   dependence: { name: "dependence", color: "#f0e442", ink: INK },
   sharedMemory: { name: "shared memory", color: "#56b4e9", ink: INK },
-  memory: { name: "memory", color: "#005a8f", ink: "white" },
+  memory: { name: "global memory", color: "#005a8f", ink: "white" },
   barrier: { name: "barrier", color: "#e3a9c9", ink: INK },
   policy: { name: "held by policy", color: "#444444", ink: "white" },
 };
