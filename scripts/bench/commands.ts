@@ -1,5 +1,5 @@
 // What users call besides a plain run, each beside a plain run of the same work.
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { heldOut, input, measureCommand, printRow, scratchFolder, type Usage } from "./measure.js";
 
@@ -48,26 +48,29 @@ export function benchCommands(): void {
   }
 }
 
+/** The arguments of program.cu. */
+const PROGRAMS: Record<string, string> = {
+  "a small launch": "256 1 0",
+  "2,000 small launches": "256 2000 0",
+  "20,000 small launches": "256 20000 0",
+  "100, with 64 MB managed": "256 100 64",
+  "3 launches on 32 MB": "4194304 3 0",
+};
+
 /** CPU time and memory are the simulator's alone. Wall time includes the program's. */
 export function benchExec(): void {
   const program = join(scratchFolder(), "program");
-  execFileSync("nvcc", ["-O2", "-cudart", "shared", input("program.cu"), "-o", program]);
+  const build = spawnSync("nvcc", ["-O2", "-cudart", "shared", input("program.cu"), "-o", program]);
+  if (build.status !== 0)
+    return console.log(
+      `exec is left out, since nvcc did not build its program: ${build.error ?? build.stderr}`,
+    );
+  const measure = (args: string): Usage => measureCommand(["exec", "--", program, ...args.split(" ")]);
   // The first use of all compiles the stand-in for the CUDA runtime.
-  measureCommand(["exec", "--", program, "1", "1"]);
+  measure(PROGRAMS["a small launch"]);
   printRow("exec", "wall s", "CPU s", "peak MB");
-  for (const [name, elements, rounds] of [
-    ["a small launch", 256, 1],
-    ["2,000 small launches", 256, 2_000],
-    ["20,000 small launches", 256, 20_000],
-    ["3 launches on 32 MB", 2 ** 22, 3],
-  ] as const) {
-    const { wallSeconds, cpuSeconds, peakMb } = measureCommand([
-      "exec",
-      "--",
-      program,
-      `${elements}`,
-      `${rounds}`,
-    ]);
+  for (const [name, args] of Object.entries(PROGRAMS)) {
+    const { wallSeconds, cpuSeconds, peakMb } = measure(args);
     printRow(name, wallSeconds.toFixed(2), cpuSeconds.toFixed(2), peakMb.toFixed(0));
   }
 }
