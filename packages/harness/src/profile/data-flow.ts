@@ -3,6 +3,7 @@ import { type Block, type Instruction, type Issue, type Kernel, lowestBit, WARP_
 import { isAccess } from "./accesses.js";
 
 const NO_WRITER = 0;
+const WIDEST_PIECE_BYTES = 16;
 
 const registersIn = (operands: string): string[] => operands.match(/[%\w$]+/g) ?? [];
 
@@ -43,7 +44,7 @@ export class SharedUse {
     const narrowest = kernel.instructions
       .filter(isAccess)
       .filter(({ space, kind }) => space === "shared" || space === "generic" || kind === "asyncCopy")
-      .reduce((least, { accessBytes = 4 }) => Math.min(least, accessBytes), 4);
+      .reduce((least, { accessBytes = 4 }) => Math.min(least, accessBytes), WIDEST_PIECE_BYTES);
     this.shift = Math.log2(narrowest);
   }
 }

@@ -22,7 +22,11 @@ export interface Row {
 /** Keeps the events of the cycles from `from` up to `to`. */
 export class TraceFile {
   private readonly descriptor: number;
+  /** A pipe cannot be written out of order. */
+  private readonly canSeek: boolean;
   private readonly declared = new Set<Row | RowGroup>();
+  /** The text with which each of a row's slices starts. */
+  private readonly sliceStarts = new Map<Row, string>();
   private bytesWritten = 0;
   private buffer = "[";
   private separator = "\n";
@@ -34,6 +38,7 @@ export class TraceFile {
   ) {
     mkdirSync(dirname(path), { recursive: true });
     this.descriptor = openSync(path, "w");
+    this.canSeek = fstatSync(this.descriptor).isFile();
   }
 
   shows(from: number, to: number): boolean {
@@ -41,10 +46,22 @@ export class TraceFile {
   }
 
   slice(row: Row, name: string, from: number, to: number, args: object): void {
+    this.sliceOfText(row, from, to, JSON.stringify({ name, args }).slice(1, -1));
+  }
+
+  /**
+   * For slices that come in millions, where `JSON.stringify` would take longer than the simulation.
+   * @param members The event's `name` and `args`, as JSON without the outer braces.
+   */
+  sliceOfText(row: Row, from: number, to: number, members: string): void {
     if (!this.shows(from, to)) return;
+    let start = this.sliceStarts.get(row);
+    if (start === undefined) {
+      start = `{"ph":"X","pid":${row.group.id},"tid":${this.declare(row)},"ts":`;
+      this.sliceStarts.set(row, start);
+    }
     const ts = Math.max(from, this.from);
-    const dur = Math.min(to, this.to) - ts;
-    this.write({ ph: "X", pid: row.group.id, tid: this.declare(row), ts, dur, name, args });
+    this.append(`${start}${ts},"dur":${Math.min(to, this.to) - ts},${members}}`);
   }
 
   instant(row: Row, name: string, ts: number): void {
@@ -82,13 +99,18 @@ export class TraceFile {
   }
 
   private write(event: object): void {
-    this.buffer += this.separator + JSON.stringify(event);
+    this.append(JSON.stringify(event));
+  }
+
+  private append(event: string): void {
+    this.buffer += this.separator + event;
     this.separator = ",\n";
     if (this.buffer.length < BUFFER_CHARACTERS) return;
-    writeFileSync(this.descriptor, this.buffer);
-    this.bytesWritten += Buffer.byteLength(this.buffer);
+    const bytes = Buffer.from(this.buffer);
+    writeFileSync(this.descriptor, bytes);
+    this.bytesWritten += bytes.length;
     this.buffer = "";
-    // The next events overwrite this ending. It lets the trace of an interrupted run open. A pipe cannot have it.
-    if (fstatSync(this.descriptor).isFile()) writeSync(this.descriptor, ENDING, this.bytesWritten);
+    // The next events overwrite this ending. It lets the trace of an interrupted run open.
+    if (this.canSeek) writeSync(this.descriptor, ENDING, this.bytesWritten);
   }
 }

@@ -78,8 +78,9 @@ export class SmTrace {
     const row = this.warpRow(warp, from);
     row.busyUntil = to;
     const { line, opcode } = warp.instruction;
-    const args = { block: warp.block.index, warp: warp.index, lanes: warp.size, line, opcode };
-    this.file.slice(row, STATE_NAMES[state], from, to, args);
+    // Neither an opcode nor a state's name has a character that JSON escapes.
+    const args = `"block":${warp.block.index},"warp":${warp.index},"lanes":${warp.size},"line":${line},"opcode":"${opcode}"`;
+    this.file.sliceOfText(row, from, to, `"name":"${STATE_NAMES[state]}","args":{${args}}`);
   }
 
   private mark({ policy, name, warp, value }: Mark): void {
