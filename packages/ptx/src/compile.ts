@@ -1,5 +1,5 @@
 import type { Dim3 } from "@warplab/core";
-import { CallGraph, operationsOf } from "./analysis/control-flow.js";
+import { CallGraph } from "./analysis/control-flow.js";
 import { Invariants } from "./analysis/liveness.js";
 import { skipUnseenNanFixes } from "./analysis/nan-payloads.js";
 import type { CompiledKernel, CompileOptions, KernelParameter } from "./api.js";
@@ -41,9 +41,9 @@ export function compileKernel(
   // From here until linking, passes may rewrite the functions' blocks.
   const calls = new CallGraph(decoded);
   const { functions } = calls;
-  skipUnseenNanFixes(functions.flatMap(operationsOf));
+  skipUnseenNanFixes(calls.operations);
   const maxRegisters = Math.min(options.maxRegisters, syntax.directives.get("maxnreg")?.[0] ?? Infinity);
-  const findInvariants = (): Invariants => new Invariants(functions.flatMap(operationsOf));
+  const findInvariants = (): Invariants => new Invariants(calls.operations);
   let wanted = options.registers;
   if (options.lowering) {
     wanted ??= estimateRegisters(calls, findInvariants());
@@ -51,13 +51,14 @@ export function compileKernel(
   }
   const invariants = findInvariants();
   const spiller = new Spiller(thread, invariants);
-  for (const each of functions) spiller.saveAcrossRecursion(each, calls);
+  for (const each of functions) if (calls.recurses(each)) spiller.saveAcrossRecursion(each, calls);
   const { registers, liveAt } = fitRegisters(calls, invariants, spiller, { registers: wanted, maxRegisters });
 
   const linker = new Linker(calls, thread);
   const { regrouping } = options;
   const runs = new Map(functions.map((each) => [each, planRuns(each, invariants, regrouping)]));
   const frames = new FrameLayout(calls, runs, regrouping);
+  const instructions = linker.instructions(liveAt);
   const kernel: LoadedKernel = {
     name: syntax.name,
     file,
@@ -68,19 +69,19 @@ export function compileKernel(
     stackBytes: linker.stackBytes,
     regrouping,
     parameterOffsets,
-    instructions: [],
+    instructions,
     launches: new Map(),
   };
   const context = { options, kernel, invariants, linker, frames };
-  kernel.instructions = generateCode([...runs.values()].flat(), linker.instructions(liveAt), context);
+  generateCode([...runs.values()].flat(), instructions, context);
 
   return {
     name: syntax.name,
     file,
-    instructions: kernel.instructions,
+    instructions,
     registers,
     sharedBytes: shared.bytes,
-    observesConvergence: functions.flatMap(operationsOf).some((operation) => operation.observesConvergence),
+    observesConvergence: calls.operations.some((operation) => operation.observesConvergence),
     parameters: syntax.parameters.map(describeParameter),
     maxThreads: blockSize(syntax.directives.get("maxntid"))?.reduce((a, b) => a * b),
     requiredBlock: blockSize(syntax.directives.get("reqntid")),

@@ -15,7 +15,8 @@ export function blockGraph(blocks: readonly Block[]): Graph {
   const indices = new Map(blocks.map((block, index) => [block, index]));
   return blocks.map(({ operations }, index) => {
     const last = operations.at(-1);
-    const targets = (last?.targets ?? []).map((target) => indices.get(target)!);
+    if (!last?.targets) return fallsThrough(last) ? [index + 1] : [];
+    const targets = last.targets.map((target) => indices.get(target)!);
     return [...new Set(fallsThrough(last) ? [index + 1, ...targets] : targets)];
   });
 }
@@ -73,8 +74,11 @@ export function loopDepths(graph: Graph): number[] {
   return graph.map((_, index) => (depth += change[index]));
 }
 
-export function operationsOf({ blocks }: PtxFunction): Operation[] {
-  return blocks.flatMap((block) => block.operations);
+export function operationsOf({ blocks }: Pick<PtxFunction, "blocks">): Operation[] {
+  // `flatMap` is ten times slower, and every pass comes here.
+  const all: Operation[] = [];
+  for (const { operations } of blocks) for (let i = 0; i < operations.length; i++) all.push(operations[i]);
+  return all;
 }
 
 /** Who calls whom. */
@@ -88,7 +92,8 @@ export class CallGraph {
   constructor(functions: readonly PtxFunction[]) {
     const indices = new Map(functions.map((each, index) => [each, index]));
     for (const each of functions) {
-      this.calleesOf.set(each, [...new Set(operationsOf(each).flatMap(({ callees }) => callees ?? []))]);
+      const calls = operationsOf(each).filter(({ callees }) => callees);
+      this.calleesOf.set(each, [...new Set(calls.flatMap(({ callees }) => callees!))]);
     }
     const graph = functions.map((each) => this.calleesOf.get(each)!.map((callee) => indices.get(callee)!));
     this.groups = components(graph).map((members) => members.map((index) => functions[index]));
@@ -99,9 +104,17 @@ export class CallGraph {
     return this.groups.flat();
   }
 
+  get operations(): Operation[] {
+    return operationsOf({ blocks: this.functions.flatMap(({ blocks }) => blocks) });
+  }
+
   /** Whether the call may come back to its caller before it returns. */
   isRecursive(caller: PtxFunction, call: Operation): boolean {
     return call.callees?.some((callee) => this.groupOf.get(callee) === this.groupOf.get(caller)) ?? false;
+  }
+
+  recurses(each: PtxFunction): boolean {
+    return this.groupOf.get(each)!.length > 1 || this.calleesOf.get(each)!.includes(each);
   }
 
   /** For each function, the greatest sum of `size` along a chain of calls from it. A cycle counts its largest member. */

@@ -10,7 +10,7 @@ export class WordTraffic {
 
   /** Takes in the next operation. A guarded write keeps the old value in some lanes, so it reads too. */
   add(reads: readonly Word[], writes: readonly Word[], isGuarded: boolean): void {
-    for (const word of isGuarded ? [...reads, ...writes] : reads)
+    for (const word of isGuarded ? reads.concat(writes) : reads)
       if (!this.written.has(word)) this.needed.add(word);
     for (const word of writes) this.written.add(word);
   }
@@ -38,25 +38,32 @@ export function liveOut(graph: Graph, traffic: readonly WordTraffic[]): Word[][]
 
 /** Words that only ever hold a constant, a parameter or a thread's place. They need no storage, here or on a GPU. */
 export class Invariants {
+  /** Every word that is written. One that varies stands for itself. */
   private readonly values = new Map<Word, Lanes>();
-  private readonly writeCounts = new Map<Word, number>();
 
   constructor(operations: readonly Operation[]) {
-    const assignments = operations.flatMap((operation) => operation.assignments);
-    for (const { word } of assignments) this.writeCounts.set(word, (this.writeCounts.get(word) ?? 0) + 1);
-    for (const { word, value } of assignments) {
-      if (this.writeCounts.get(word) !== 1 || isThreadWide(word)) continue;
-      const source = this.resolve(value);
-      const isFixed = source instanceof Word && source.register.role === "fixed";
-      if (source.constant !== undefined || source instanceof LaunchWord || isFixed)
-        this.values.set(word, source);
+    const rewritten = new Set<Word>();
+    for (const { assignments } of operations) {
+      for (const { word } of assignments) {
+        if (this.values.has(word)) rewritten.add(word);
+        else this.values.set(word, word);
+      }
+    }
+    for (const { assignments } of operations) {
+      for (const { word, value } of assignments) {
+        if (value.args.length > 0) continue;
+        const source = this.resolve(value);
+        const isFixed = source instanceof Word && source.register.role === "fixed";
+        const isConstant = source.constant !== undefined || source instanceof LaunchWord || isFixed;
+        if (isConstant && !rewritten.has(word) && !isThreadWide(word)) this.values.set(word, source);
+      }
     }
   }
 
   /** What an invariant word holds. Anything else is returned as it is. */
   resolve(value: Lanes): Lanes {
     if (!(value instanceof Word) || isThreadWide(value)) return value;
-    return this.writeCounts.has(value) ? (this.values.get(value) ?? value) : ZERO;
+    return this.values.get(value) ?? ZERO;
   }
 
   /** Whether the word takes storage that belongs to its function. */

@@ -27,6 +27,7 @@ export function skipUnseenNanFixes(operations: readonly Operation[]): void {
   }
   for (const word of seen) for (const source of copiedFrom.get(word) ?? []) seen.add(source);
   for (const operation of operations) {
+    if (!operation.assignments.some(({ value }) => beforeCanonical(value) !== value)) continue;
     operation.assignments = operation.assignments.map(({ word, value }) => ({
       word,
       value: seen.has(word) || word.register.role !== "data" ? value : beforeCanonical(value),

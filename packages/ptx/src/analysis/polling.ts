@@ -17,7 +17,7 @@ function influenced(operations: readonly Operation[], sources: readonly Operatio
   const readers = new Map<Holder, Operation[]>();
   const resultTakers = new Map<Operation, Operation>();
   operations.forEach((operation, index) => {
-    const holders: Holder[] = wordsRead(operation);
+    const holders: Holder[] = [...wordsRead(operation)];
     if (mayUseStack(operation) && operation.kind !== "store") holders.push(STACK);
     for (const holder of holders)
       (readers.get(holder) ?? readers.set(holder, []).get(holder)!).push(operation);

@@ -1,6 +1,6 @@
-import { type Instruction, NO_CODE } from "@warplab/core";
 import type { LinkedInstruction } from "../program/linking.js";
 import { BASE_ROWS, Scratch } from "../runtime/layout.js";
+import type { FunctionBuilder } from "../wasm/function.js";
 import { type Routine, routine } from "../wasm/module.js";
 import { i32 } from "../wasm/ops.js";
 import type { I32 } from "../wasm/value.js";
@@ -45,25 +45,23 @@ export function generateCode(
   runs: readonly Run[],
   linked: readonly LinkedInstruction[],
   context: CodeContext,
-): Instruction[] {
+): void {
   const { machine } = context.kernel.memory;
   const entries: Routine[] = [];
-  const codes = linked.map((): Pick<Instruction, "code" | "resumeCode"> => ({
-    code: NO_CODE,
-    resumeCode: undefined,
-  }));
   for (const run of runs.filter(hasCode)) {
     const first = run.arrivalOf ?? run.steps[0].operation;
     const pc = context.linker.pcs.get(first)!;
     const phase = first.arrival && !run.arrivalOf ? "resumeCode" : "code";
-    codes[pc] = { ...codes[pc], [phase]: machine.nextCode + entries.length };
+    linked[pc][phase] = machine.nextCode + entries.length;
     let emitter: RunEmitter;
-    const ordinary = routine(`${phase} ${pc}`, 2, (f) => (emitter = new RunEmitter(f, run, context)).emit(), [
-      "i32",
-    ]);
+    const build = (f: FunctionBuilder): void => {
+      const made = new RunEmitter(f, run, context);
+      if (context.options.regrouping) emitter = made;
+      made.emit();
+    };
+    const ordinary = routine(`${phase} ${pc}`, 2, build, ["i32"]);
     entries.push(ordinary);
     if (context.options.regrouping) entries.push(onThreads(ordinary, () => emitter));
   }
   machine.install(entries);
-  return linked.map((instruction, pc) => Object.assign(instruction, codes[pc]));
 }

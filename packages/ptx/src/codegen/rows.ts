@@ -50,36 +50,46 @@ export function acrossLanes(vector: V128, combine: (a: V128, b: V128) => V128): 
 export interface Quad {
   /** Bytes from the start of a row. */
   readonly offset: I32;
-  readonly firstLane: I32;
   /** Undefined if all lanes are active. */
   readonly mask: V128 | undefined;
 }
 
-export function forEveryQuad(f: FunctionBuilder, body: (quad: Quad) => void): void {
-  const offset = f.let(int(0));
+export function forEveryQuad(f: FunctionBuilder, body: (quad: Quad) => void, offset = f.local("i32")): void {
+  f.set(offset, int(0));
   f.repeat(() => {
-    body({ offset, firstLane: i32.shrU(offset, int(2)), mask: undefined });
+    body({ offset, mask: undefined });
     f.set(offset, i32.add(offset, int(QUAD_BYTES)));
     return i32.ne(offset, int(QUAD_BYTES * QUADS.length));
   });
 }
 
-export function forActiveQuads(f: FunctionBuilder, lanes: I32, body: (quad: Quad) => void): void {
+export function forActiveQuads(
+  f: FunctionBuilder,
+  lanes: I32,
+  body: (quad: Quad) => void,
+  offset = f.local("i32"),
+): void {
   const rest = f.let(lanes);
   f.repeat(() => {
     const firstLane = f.let(i32.and(i32.ctz(rest), int(28)));
-    body({ offset: f.let(i32.shl(firstLane, int(2))), firstLane, mask: f.let(quadMask(lanes, firstLane)) });
+    f.set(offset, i32.shl(firstLane, int(2)));
+    body({ offset, mask: f.let(quadMask(lanes, firstLane)) });
     f.set(rest, i32.and(rest, i32.shl(int(-16), firstLane)));
     return rest;
   });
 }
 
 /** Emits the body twice: without masks for a full warp, and with them for any other. */
-export function forQuads(f: FunctionBuilder, lanes: I32, body: (quad: Quad) => void): void {
+export function forQuads(
+  f: FunctionBuilder,
+  lanes: I32,
+  body: (quad: Quad) => void,
+  offset = f.local("i32"),
+): void {
   f.if(
     isFull(lanes),
-    () => forEveryQuad(f, body),
-    () => forActiveQuads(f, lanes, body),
+    () => forEveryQuad(f, body, offset),
+    () => forActiveQuads(f, lanes, body, offset),
   );
 }
 

@@ -1,7 +1,7 @@
 import { Outcome } from "@warplab/core";
 import type { Invariants } from "../analysis/liveness.js";
 import type { CompileOptions } from "../api.js";
-import { ACTIVE, ALL, type Lanes, select } from "../lanes/lanes.js";
+import { ACTIVE, type Lanes, select } from "../lanes/lanes.js";
 import type { Linker } from "../program/linking.js";
 import {
   type Assignment,
@@ -22,7 +22,15 @@ import { i32, i32x4, v128 } from "../wasm/ops.js";
 import type { I32, Placeholder } from "../wasm/value.js";
 import { EffectSite } from "./effect-site.js";
 import type { FrameLayout } from "./frame-layout.js";
-import { bitsOfRow, forActiveQuads, forEveryQuad, forQuads, type Quad, storeMasked } from "./rows.js";
+import {
+  bitsOfRow,
+  forActiveQuads,
+  forEveryQuad,
+  forQuads,
+  type Quad,
+  quadMask,
+  storeMasked,
+} from "./rows.js";
 import { type Run, steersLanes, type Step } from "./runs.js";
 
 /** A longer run gains too little from a second copy without masks. */
@@ -49,6 +57,8 @@ export function hasCode({ steps, arrivalOf }: Run): boolean {
     assignments.length > 0 || operation.effects.length > 0 || steersLanes(operation);
   return arrivalOf !== undefined || steps.some(works);
 }
+
+const firstLaneAt = (offset: I32): I32 => i32.shrU(offset, i32.const(2));
 
 /** Writes `(frame, lanes) => lanes` for one run: its first operation's effects, then one loop for all the rest. */
 export class RunEmitter {
@@ -80,13 +90,16 @@ export class RunEmitter {
     const taken = f.let(i32.const(0));
     const last = steps.at(-1)!.operation;
     if (steersLanes(last) || steps.some(({ assignments }) => assignments.length > 0)) {
-      (steps.length > MAX_STEPS_EMITTED_TWICE ? forActiveQuads : forQuads)(f, this.lanes, (quad) => {
-        const values = this.enter(quad);
+      const offset = f.local("i32");
+      const compute = f.reusable(() => {
+        const values = this.enter(offset);
         for (const step of steps) this.assign(step, values);
         if (steersLanes(last))
-          f.set(taken, i32.or(taken, i32.shl(i32x4.bitmask(last.guard!), quad.firstLane)));
-        this.storeLive(values, quad);
+          f.set(taken, i32.or(taken, i32.shl(i32x4.bitmask(last.guard!), firstLaneAt(offset))));
+        return values;
       });
+      const loop = steps.length > MAX_STEPS_EMITTED_TWICE ? forActiveQuads : forQuads;
+      loop(f, this.lanes, (quad) => this.storeLive(compute(), quad), offset);
     }
     f.return(i32.and(taken, this.lanes));
   }
@@ -110,12 +123,12 @@ export class RunEmitter {
   }
 
   /** Gives placeholders their meaning within a quad. Words that the caller adds to the map have their new values. */
-  private enter({ offset, mask }: Quad): Map<Word, Lanes> {
+  private enter(offset: I32): Map<Word, Lanes> {
     const values = new Map<Word, Lanes>();
     const inFrame = i32.add(this.frame, offset);
     this.f.resolve = (placeholder) => {
       const value = this.context.invariants.resolve(placeholder);
-      if (value === ACTIVE) return mask ?? ALL;
+      if (value === ACTIVE) return quadMask(this.lanes, firstLaneAt(offset));
       if (value instanceof LaunchWord)
         return v128.load32Splat(i32.load(this.frame, Header.Launch), value.offset);
       if (value instanceof Word && values.has(value)) return values.get(value)!;
@@ -186,7 +199,7 @@ export class RunEmitter {
     });
     if (pending.size > 0) {
       forEveryQuad(this.f, (quad) => {
-        this.enter(quad);
+        this.enter(quad.offset);
         const computed = this.f.letAll([...pending.keys()]);
         [...pending.values()].forEach((row, index) =>
           this.f.do(v128.store(quad.offset, computed[index], row.offset)),

@@ -1,21 +1,23 @@
 // Splits a function into runs: stretches that execute whole when their first instruction issues.
 
-import { blockGraph } from "../analysis/control-flow.js";
+import { blockGraph, operationsOf } from "../analysis/control-flow.js";
 import { type Invariants, liveOut, WordTraffic } from "../analysis/liveness.js";
 import type { Lanes } from "../lanes/lanes.js";
 import {
   type Assignment,
-  essentialInputs,
   isThreadWide,
   keepsOldValues,
   type Operation,
   type PtxFunction,
   type Word,
   wordsIn,
+  wordsInParts,
+  wordsRead,
 } from "../program/operation.js";
 
 /** Longer runs would hold more values than the host has registers for, and be slow to compile. */
 const MAX_RUN_LENGTH = 100;
+const NO_WORDS: ReadonlySet<Word> = new Set();
 
 /** An operation, with only those of its assignments that something reads. */
 export interface Step {
@@ -44,9 +46,10 @@ function usefulWords(operations: readonly Operation[]): Set<Word> {
   const sources = new Map<Word, Lanes[]>();
   const useful = new Set<Word>();
   for (const operation of operations) {
-    for (const word of wordsIn(essentialInputs(operation))) useful.add(word);
+    const { guard, arrival, effects } = operation;
+    for (const word of wordsInParts({ guard, arrival, effects, assignments: [] })) useful.add(word);
     for (const { word, value } of operation.assignments) {
-      (sources.get(word) ?? sources.set(word, []).get(word)!).push(value);
+      if (!sources.get(word)?.push(value)) sources.set(word, [value]);
       if (isThreadWide(word)) useful.add(word);
     }
   }
@@ -54,23 +57,21 @@ function usefulWords(operations: readonly Operation[]): Set<Word> {
   return useful;
 }
 
-function inputsOf({ operation: { guard, effects }, assignments }: Step): Lanes[] {
-  return [
-    ...(guard ? [guard] : []),
-    ...effects.flatMap(({ inputs }) => inputs),
-    ...assignments.map(({ value }) => value),
-  ];
+/** A first phase is a run of its own. */
+function wordsReadBy({ operation, assignments }: Step): readonly Word[] {
+  const { guard, arrival, effects } = operation;
+  if (!arrival && assignments === operation.assignments) return wordsRead(operation);
+  return wordsInParts({ guard, arrival: undefined, effects, assignments });
 }
 
 export function planRuns(within: PtxFunction, invariants: Invariants, regrouping: boolean): Run[] {
-  const useful = usefulWords(within.blocks.flatMap((block) => block.operations));
+  const useful = usefulWords(operationsOf(within));
   const isKept = ({ word }: Assignment): boolean =>
     useful.has(word) && (isThreadWide(word) || invariants.varies(word));
-  const variablesIn = (values: readonly Lanes[]): Word[] => wordsIn(values).filter(invariants.varies);
   const runs: Run[] = [];
   const start = (arrivalOf?: Operation): Step[] => {
     const steps: Step[] = [];
-    runs.push({ within, steps, arrivalOf, liveIn: new Set(), liveOut: new Set() });
+    runs.push({ within, steps, arrivalOf, liveIn: NO_WORDS, liveOut: NO_WORDS });
     return steps;
   };
 
@@ -85,7 +86,11 @@ export function planRuns(within: PtxFunction, invariants: Invariants, regrouping
       if (arrival) start(operation);
       if (arrival || (steps.length > 0 && (leads || followsBarrier || steps.length === MAX_RUN_LENGTH)))
         steps = start();
-      steps.push({ operation, assignments: operation.assignments.filter(isKept) });
+      const { assignments } = operation;
+      steps.push({
+        operation,
+        assignments: assignments.every(isKept) ? assignments : assignments.filter(isKept),
+      });
     }
     return first;
   });
@@ -96,10 +101,10 @@ export function planRuns(within: PtxFunction, invariants: Invariants, regrouping
   });
   const traffic = runs.map(({ steps, arrivalOf }) => {
     const total = new WordTraffic();
-    total.add(variablesIn(arrivalOf?.arrival!.inputs ?? []), [], false);
+    if (arrivalOf) total.add(wordsIn(arrivalOf.arrival!.inputs).filter(invariants.varies), [], false);
     for (const step of steps) {
       const writes = step.assignments.map(({ word }) => word).filter(invariants.varies);
-      total.add(variablesIn(inputsOf(step)), writes, keepsOldValues(step.operation));
+      total.add(wordsReadBy(step).filter(invariants.varies), writes, keepsOldValues(step.operation));
     }
     return total;
   });

@@ -79,7 +79,7 @@ export function access(op: Decoder, request: Request, action: Action): readonly 
   if (op.operation.kind === "compute" && space !== "parameter")
     op.is(action.kind, { space, accessBytes: bytes });
   const effect = accessEffect({ ...request, frameBase: op.scope.owner.frameBase }, action);
-  op.operation.effects.push(effect);
+  op.add(effect);
   return effect.results;
 }
 

@@ -10,14 +10,17 @@ function workingRegisters({ operations }: Block): number {
   return 2 + Math.min(6, operations.filter(({ kind }) => kind === "load").length);
 }
 
+function isLoop(block: Block): boolean {
+  const branch = block.operations.at(-1);
+  return (
+    branch?.kind === "branch" &&
+    branch.targets![0] === block &&
+    !block.operations.some(({ callees }) => callees)
+  );
+}
+
 function hoisted(loop: Block, live: readonly Word[], budget: number): Block[] {
-  const branch = loop.operations.at(-1);
-  if (
-    branch?.kind !== "branch" ||
-    branch.targets![0] !== loop ||
-    loop.operations.some(({ callees }) => callees)
-  )
-    return [loop];
+  const branch = loop.operations.at(-1)!;
   const writeCounts = new Map<Word, number>();
   for (const word of loop.operations.flatMap(wordsWritten))
     writeCounts.set(word, (writeCounts.get(word) ?? 0) + 1);
@@ -50,7 +53,10 @@ function hoisted(loop: Block, live: readonly Word[], budget: number): Block[] {
   return [loop, body];
 }
 
-export function hoistInvariants(within: PtxFunction, invariants: Invariants, budget: number): void {
-  const liveAfter = liveAfterBlocks(within, invariants);
-  within.blocks = within.blocks.flatMap((block) => hoisted(block, liveAfter.get(block)!, budget));
+export function hoistInvariants(within: PtxFunction, invariants: () => Invariants, budget: number): void {
+  if (!within.blocks.some(isLoop)) return;
+  const liveAfter = liveAfterBlocks(within, invariants());
+  within.blocks = within.blocks.flatMap((block) =>
+    isLoop(block) ? hoisted(block, liveAfter.get(block)!, budget) : block,
+  );
 }

@@ -10,7 +10,7 @@ import { fuse, propagateCopies } from "./fusion.js";
 import { hoistInvariants } from "./hoisting.js";
 import { addPrologue, markReconvergence, refineClasses } from "./machine-code.js";
 import { exitDirectly, predicate } from "./predication.js";
-import { removeDeadCode } from "./rewrite.js";
+import { divergentWords, removeDeadCode } from "./rewrite.js";
 import { schedule } from "./scheduling.js";
 import { unroll } from "./unrolling.js";
 
@@ -27,13 +27,14 @@ export function lower(within: PtxFunction, registers: number): void {
   exitDirectly(within);
   within.blocks = reachableBlocks(within.blocks);
   predicate(within, invariants());
-  hoistInvariants(within, invariants(), budget);
+  hoistInvariants(within, invariants, budget);
   unroll(within);
   propagateCopies(within, invariants());
   foldOffsets(within);
   removeDeadCode(within);
   schedule(within, invariants(), budget);
-  refineClasses(within);
-  markReconvergence(within);
+  const divergent = divergentWords(operationsOf(within));
+  refineClasses(within, divergent);
+  markReconvergence(within, divergent);
   if (within.syntax.isKernel) addPrologue(within);
 }

@@ -11,7 +11,7 @@ import {
   wordsIn,
   wordsRead,
 } from "../program/operation.js";
-import { divergentWords, wordsWritten } from "./rewrite.js";
+import { wordsWritten } from "./rewrite.js";
 
 function refinedClass(
   operation: Operation,
@@ -31,9 +31,8 @@ function refinedClass(
   return /^(shl|shr|and|or|xor|not|selp)\.[bsuf]64$/.test(origin.opcode) ? "int64Logic" : timing;
 }
 
-export function refineClasses(within: PtxFunction): void {
+export function refineClasses(within: PtxFunction, divergent: ReadonlySet<Word>): void {
   const operations = operationsOf(within);
-  const divergent = divergentWords(operations);
   const guards = new Set(
     wordsIn(operations.flatMap(({ guard }) => guard ?? [])).filter(
       ({ register }) => register.role === "predicate",
@@ -43,9 +42,7 @@ export function refineClasses(within: PtxFunction): void {
 }
 
 /** A region that may diverge is opened by BSSY and closed by BSYNC. Each runs once, so both are put at its end. */
-export function markReconvergence(within: PtxFunction): void {
-  const { blocks } = within;
-  const divergent = divergentWords(operationsOf(within));
+export function markReconvergence({ blocks }: PtxFunction, divergent: ReadonlySet<Word>): void {
   const graph = blockGraph(blocks);
   const joins = reconvergenceBlocks(blocks, graph).filter((_, index) => {
     const last = blocks[index].operations.at(-1);

@@ -9,6 +9,7 @@ import { isPure, wordsWritten } from "./rewrite.js";
 
 /** As in the CUDA Best Practices Guide, for a condition that may diverge. */
 const MOST_GUARDED = 7;
+const SHORT_BLOCK = 100;
 /** ptxas expands these into long sequences. */
 const EXPANDED = ["intDiv", "int64Div", "f32Div", "f32Root", "f64Div"];
 
@@ -51,7 +52,11 @@ export function predicate(within: PtxFunction, invariants: Invariants): void {
 
   function absorbNext(block: Block, operations = later.at(-1)!.operations): void {
     const next = later.pop()!;
-    block.operations = block.operations.concat(operations);
+    // A long chain of short blocks must not copy all that follows for each of them.
+    if (block.operations.length < SHORT_BLOCK) {
+      operations.unshift(...block.operations);
+      block.operations = operations;
+    } else block.operations = block.operations.concat(operations);
     block.forbidsUnrolling ||= next.forbidsUnrolling;
     liveAfter.set(block, liveAfter.get(next)!);
   }

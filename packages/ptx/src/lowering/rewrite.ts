@@ -48,13 +48,14 @@ export function reading(operation: Operation, replace: (word: Word) => Lanes): O
 /** How many operations read each word. */
 export function countReaders(within: PtxFunction): Map<Word, number> {
   const counts = new Map<Word, number>();
-  for (const word of operationsOf(within).flatMap(wordsRead)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  for (const operation of operationsOf(within))
+    for (const word of wordsRead(operation)) counts.set(word, (counts.get(word) ?? 0) + 1);
   return counts;
 }
 
 /** Words whose values, control flow aside, may differ between the lanes of a warp. */
 export function divergentWords(operations: readonly Operation[]): Set<Word> {
-  const dependants = new Map<Word, Word[]>();
+  const readers = new Map<Word, Operation[]>();
   const divergent = new Set<Word>();
   for (const operation of operations) {
     const reads = wordsRead(operation);
@@ -63,10 +64,11 @@ export function divergentWords(operations: readonly Operation[]): Set<Word> {
       operation.traits.space === "local" ||
       reads.some(({ register }) => register.role === "pinned" || /^%(tid|lane)/.test(register.name));
     if (isSource) for (const word of wordsWritten(operation)) divergent.add(word);
-    for (const word of reads)
-      (dependants.get(word) ?? dependants.set(word, []).get(word)!).push(...wordsWritten(operation));
+    for (const word of reads) if (!readers.get(word)?.push(operation)) readers.set(word, [operation]);
   }
-  for (const word of divergent) for (const dependant of dependants.get(word) ?? []) divergent.add(dependant);
+  for (const source of divergent)
+    for (const { assignments } of readers.get(source) ?? [])
+      for (const { word } of assignments) divergent.add(word);
   return divergent;
 }
 

@@ -4,6 +4,7 @@ import { extend, type Lanes, type Mask, not, shrS, type Wide, ZERO } from "../la
 import type { InstructionStatement, Operand } from "../syntax/tree.js";
 import { bitsOf, isSigned, isType, literalBits } from "../syntax/types.js";
 import {
+  assign,
   type Effect,
   EffectResult,
   type Operation,
@@ -73,7 +74,7 @@ export class Decoder {
   /** A register, literal or variable's address, as one word for each 32 bits of `type`, lowest first. */
   readWords(ref: OperandRef, type = this.type): readonly Lanes[] {
     const words = this.wordsOf(this.operand(ref), type);
-    if (typeof ref === "number") (this.operation.sources ??= [])[ref] = words;
+    if (typeof ref === "number") (this.operation.sources ??= Array(this.operandCount))[ref] = words;
     return words;
   }
 
@@ -117,7 +118,7 @@ export class Decoder {
   }
 
   assign(word: Word, value: Lanes): void {
-    this.operation.assignments.push({ word, value });
+    assign(this.operation, word, value);
   }
 
   /** The carry flag of `add.cc` and its kin. Read it as lanes, and `assign` to it. */
@@ -131,10 +132,14 @@ export class Decoder {
     this.operation.traits = { ...this.operation.traits, ...traits };
   }
 
+  add(effect: Effect): void {
+    this.operation.effects = this.operation.effects.concat([effect]);
+  }
+
   /** Adds an effect, and returns the rows that it fills. */
   effect(inputs: readonly Lanes[], resultCount: number, emit: Effect["emit"]): Lanes[] {
     const results = Array.from({ length: resultCount }, () => new EffectResult());
-    this.operation.effects.push({ inputs, results, emit });
+    this.add({ inputs, results, emit });
     return results;
   }
 

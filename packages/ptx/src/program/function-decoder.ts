@@ -131,6 +131,11 @@ export class FunctionDecoder {
       traits: {},
       effects: [],
       assignments: [],
+      // Every operation then has one shape, which the passes run faster on.
+      guard: undefined,
+      sources: undefined,
+      knownReads: undefined,
+      targets: undefined,
     };
     const op = new Decoder(statement, scope, operation);
     const form = this.kernel.formOf(statement);

@@ -1,6 +1,6 @@
 // Lays the functions out one after another, and finishes the calls between them.
 
-import { type Instruction, NO_PC } from "@warplab/core";
+import { type Instruction, NO_CODE, NO_PC } from "@warplab/core";
 import {
   blockGraph,
   type CallGraph,
@@ -15,6 +15,7 @@ import { LIMITS } from "../limits.js";
 import { alignUp } from "../runtime/heap.js";
 import { i32 } from "../wasm/ops.js";
 import {
+  assign,
   type Block,
   type Effect,
   type Operation,
@@ -27,8 +28,11 @@ import type { ThreadState } from "./thread-state.js";
 
 const STACK_ALIGNMENT = 16;
 
-/** An instruction as the core sees it, but for its code. */
-export type LinkedInstruction = Omit<Instruction, "code" | "resumeCode">;
+/** An instruction as the core sees it. Its code is filled in later. */
+export interface LinkedInstruction extends Instruction {
+  code: number;
+  resumeCode: number | undefined;
+}
 
 export class Linker {
   readonly pcs = new Map<Operation | Block, number>();
@@ -36,7 +40,6 @@ export class Linker {
   readonly stackBytes: number;
   private readonly registerIds = new Map<Register, number>();
   private readonly returnPcs = new Map<PtxFunction, number[]>();
-  private readonly recursing: ReadonlySet<PtxFunction>;
 
   constructor(
     private readonly calls: CallGraph,
@@ -48,11 +51,9 @@ export class Linker {
       this.pcs.set(block, pc);
       for (const operation of block.operations) this.pcs.set(operation, pc++);
     }
-    this.recursing = new Set(
-      functions.filter((each) => operationsOf(each).some((call) => calls.isRecursive(each, call))),
-    );
     const needs = calls.deepest((each) => this.frameBytes(each));
-    this.stackBytes = needs.get(functions[0])! + (this.recursing.size > 0 ? LIMITS.recursionBytes : 0);
+    this.stackBytes =
+      needs.get(functions[0])! + (functions.some((each) => calls.recurses(each)) ? LIMITS.recursionBytes : 0);
     for (const each of functions) {
       this.returnPcs.set(each, this.returnPcs.get(each) ?? []);
       operationsOf(each).forEach(
@@ -72,23 +73,24 @@ export class Linker {
     );
     const polls = (operation: Operation): boolean =>
       Boolean(operation.mayPoll || operation.callees?.some((callee) => mayPoll.get(callee)));
-    const reads = new Map(
-      this.calls.functions.flatMap(operationsOf).map((operation) => [operation, wordsRead(operation)]),
-    );
+    const reads = this.calls.operations.map((operation) => wordsRead(operation));
     // A result that nothing reads is not waited for: an `atom` then behaves as a `red`.
-    const everRead = new Set([...reads.values()].flat());
-    return this.calls.functions.flatMap((each) => {
+    const everRead = new Set<Word>();
+    for (const words of reads) for (const word of words) everRead.add(word);
+    const linked: LinkedInstruction[] = [];
+    for (const each of this.calls.functions) {
       const graph = blockGraph(each.blocks);
       const meetings = reconvergenceBlocks(each.blocks, graph);
       const waitingLoops = pollingLoops(each, graph, polls);
-      return each.blocks.flatMap(({ operations }, index) =>
-        operations.map((operation): LinkedInstruction => {
+      each.blocks.forEach(({ operations }, index) => {
+        for (const operation of operations) {
+          const pc = linked.length;
           const { origin, kind, traits, targets, callees } = operation;
-          const successors = this.successors(each, operation);
+          const successors = this.successors(each, operation, pc);
           const isDirect = kind === "branch" || (callees && !operation.isIndirect);
           // Every instruction has every field, so that the core's loops see one shape.
-          return {
-            pc: this.pcs.get(operation)!,
+          linked.push({
+            pc,
             line: origin.line,
             source: origin.source,
             text: origin.text,
@@ -96,7 +98,7 @@ export class Linker {
             kind,
             class: operation.class,
             ptxCount: operation.ptxCount,
-            reads: this.idsOf(reads.get(operation)!),
+            reads: this.idsOf(reads[pc]),
             writes: this.idsOf(
               operation.assignments.map(({ word }) => word).filter((word) => everRead.has(word)),
             ),
@@ -113,15 +115,18 @@ export class Linker {
             barrier: traits.barrier,
             pendingGroups: traits.pendingGroups,
             readsClock: traits.readsClock,
-          };
-        }),
-      );
-    });
+            code: NO_CODE,
+            resumeCode: undefined,
+          });
+        }
+      });
+    }
+    return linked;
   }
 
   private frameBytes(each: PtxFunction): number {
     return alignUp(
-      Math.max(each.variableBytes + each.spillBytes, Number(this.recursing.has(each))),
+      Math.max(each.variableBytes + each.spillBytes, Number(this.calls.recurses(each))),
       STACK_ALIGNMENT,
     );
   }
@@ -129,13 +134,14 @@ export class Linker {
   private finishCall(caller: PtxFunction, call: Operation, after: Operation, callerNeeds: number): void {
     const { stackPointer, returnAddress } = this.thread;
     const [returnPc, frameBytes] = [this.pcs.get(after)!, this.frameBytes(caller)];
-    call.assignments.push({ word: returnAddress, value: constant(returnPc) });
+    assign(call, returnAddress, constant(returnPc));
     for (const callee of call.callees!)
       (this.returnPcs.get(callee) ?? this.returnPcs.set(callee, []).get(callee)!).push(returnPc);
     if (frameBytes === 0) return;
-    call.assignments.push({ word: stackPointer, value: add(stackPointer, frameBytes) });
-    after.assignments.push({ word: stackPointer, value: add(stackPointer, -frameBytes) });
-    if (this.calls.isRecursive(caller, call)) call.effects.push(this.overflowCheck(frameBytes + callerNeeds));
+    assign(call, stackPointer, add(stackPointer, frameBytes));
+    assign(after, stackPointer, add(stackPointer, -frameBytes));
+    if (this.calls.isRecursive(caller, call))
+      call.effects = [...call.effects, this.overflowCheck(frameBytes + callerNeeds)];
   }
 
   private overflowCheck(neededBytes: number): Effect {
@@ -152,11 +158,12 @@ export class Linker {
     };
   }
 
-  private successors(within: PtxFunction, operation: Operation): number[] {
+  private successors(within: PtxFunction, operation: Operation, pc: number): number[] {
     if (operation.callees) return operation.callees.map((callee) => this.entryOf(callee));
     if (operation.kind === "return") return this.returnPcs.get(within)!;
-    const targets = (operation.targets ?? []).map((target) => this.pcs.get(target)!);
-    return [...new Set(fallsThrough(operation) ? [...targets, this.pcs.get(operation)! + 1] : targets)];
+    if (!operation.targets) return fallsThrough(operation) ? [pc + 1] : [];
+    const targets = operation.targets.map((target) => this.pcs.get(target)!);
+    return [...new Set(fallsThrough(operation) ? [...targets, pc + 1] : targets)];
   }
 
   private idsOf(words: readonly Word[]): number[] {
@@ -167,6 +174,6 @@ export class Linker {
       const id = this.registerIds.get(register)!;
       if (!ids.includes(id)) ids.push(id);
     }
-    return ids;
+    return ids.slice();
   }
 }

@@ -5,7 +5,7 @@ import type { AccessSpace } from "../access/shape.js";
 import type { EffectSite } from "../codegen/effect-site.js";
 import type { Lanes, Mask } from "../lanes/lanes.js";
 import type { FunctionSyntax } from "../syntax/tree.js";
-import { Placeholder, placeholdersIn } from "../wasm/value.js";
+import { Placeholder, PlaceholderSearch } from "../wasm/value.js";
 
 /** 32 bits of a register, in each lane. */
 export class Word extends Placeholder {
@@ -29,7 +29,9 @@ export class Register {
     readonly bits: number,
     readonly role: RegisterRole = "data",
   ) {
-    this.words = Array.from({ length: Math.ceil(bits / 32) }, () => new Word(this));
+    this.words = Array<void>(Math.ceil(bits / 32))
+      .fill()
+      .map(() => new Word(this));
   }
 }
 
@@ -93,8 +95,10 @@ export interface Operation {
   sources?: (readonly Lanes[])[];
   /** A barrier's or collective's first phase. The rest of the operation waits for the others to arrive. */
   arrival?: Effect;
-  effects: Effect[];
-  assignments: Assignment[];
+  effects: readonly Effect[];
+  assignments: readonly Assignment[];
+  /** What `wordsRead` last found, and from which parts. */
+  knownReads?: Parts & { readonly words: readonly Word[] };
   /** Where a branch or jump leads. Such an operation ends its block, as an exit or return does. */
   targets?: readonly Block[];
   /** The functions that a call may enter. */
@@ -109,6 +113,8 @@ export interface Operation {
   /** What it does depends on which lanes execute it together. */
   observesConvergence?: boolean;
 }
+
+type Parts = Pick<Operation, "guard" | "arrival" | "effects" | "assignments">;
 
 /** Control enters at the top only, and falls through to the function's next block. It may be empty. */
 export interface Block {
@@ -145,23 +151,42 @@ export function synthetic(
   };
 }
 
+export function assign(operation: Operation, word: Word, value: Lanes): void {
+  // Unlike a spread or a push, this leaves no spare room in the array.
+  operation.assignments = operation.assignments.concat([{ word, value }]);
+}
+
 /** Whether what it writes must keep its old value in some lanes, and so is read too. */
 export function keepsOldValues({ guard, ignoresOldValues }: Operation): boolean {
   return guard !== undefined && !ignoresOldValues;
 }
 
 export function wordsIn(values: readonly Lanes[]): Word[] {
-  return placeholdersIn(values).filter((placeholder) => placeholder instanceof Word);
+  const search = new PlaceholderSearch(Word);
+  search.visitAll(values);
+  return search.found;
 }
 
-/** The values that an operation needs whether or not anything reads what it assigns. */
-export function essentialInputs({ guard, arrival, effects }: Operation): Lanes[] {
-  const inputs = guard ? [guard] : [];
-  if (arrival) inputs.push(...arrival.inputs);
-  for (const effect of effects) inputs.push(...effect.inputs);
-  return inputs;
+export function wordsInParts({ guard, arrival, effects, assignments }: Parts): Word[] {
+  const search = new PlaceholderSearch(Word);
+  if (guard) search.visit(guard);
+  if (arrival) search.visitAll(arrival.inputs);
+  for (let i = 0; i < effects.length; i++) search.visitAll(effects[i].inputs);
+  for (let i = 0; i < assignments.length; i++) search.visit(assignments[i].value);
+  return search.found;
 }
 
-export function wordsRead(operation: Operation): Word[] {
-  return wordsIn(essentialInputs(operation).concat(operation.assignments.map(({ value }) => value)));
+/** Every pass asks this, so the answer is kept until one of them replaces a part of the operation. */
+export function wordsRead(operation: Operation): readonly Word[] {
+  const { guard, arrival, effects, assignments, knownReads: known } = operation;
+  if (
+    known?.assignments === assignments &&
+    known.effects === effects &&
+    known.guard === guard &&
+    known.arrival === arrival
+  )
+    return known.words;
+  const words = wordsInParts(operation).slice();
+  operation.knownReads = { guard, arrival, effects, assignments, words };
+  return words;
 }

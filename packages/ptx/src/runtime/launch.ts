@@ -21,8 +21,7 @@ export interface LoadedKernel {
   readonly stackBytes: number;
   readonly regrouping: boolean;
   readonly parameterOffsets: readonly number[];
-  /** Filled in once there is code for them. */
-  instructions: readonly Instruction[];
+  readonly instructions: readonly Instruction[];
   /** Those that are open, by the address of their record. */
   readonly launches: Map<number, Launch>;
 }

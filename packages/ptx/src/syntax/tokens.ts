@@ -77,7 +77,8 @@ export class Tokens {
   separated<T>(item: () => T): T[] {
     const items = [item()];
     while (this.accept(",")) items.push(item());
-    return items;
+    // An array that was pushed to keeps room for 16 more.
+    return items.slice();
   }
 
   /** The same, perhaps none, up to a closing bracket. */

@@ -10,30 +10,17 @@ export const TYPE_CODES: Record<WasmType, number> = {
   v128: 0x7b,
 };
 
-/** Unsigned LEB128. */
-export function unsigned(value: number): number[] {
-  const bytes = [];
-  for (; value >>> 7 !== 0; value >>>= 7) bytes.push((value & 0x7f) | 0x80);
-  bytes.push(value);
-  return bytes;
-}
-
-/** Signed LEB128 of a 32-bit integer. */
-export function signed(value: number): number[] {
-  const bytes = [];
-  for (value |= 0; value < -64 || value >= 64; value >>= 7) bytes.push((value & 0x7f) | 0x80);
-  bytes.push(value & 0x7f);
-  return bytes;
-}
-
-const utf8 = new TextEncoder();
-
 export class ByteWriter {
   private buffer = new Uint8Array(64);
-  private length = 0;
+  length = 0;
 
   get written(): Uint8Array<ArrayBuffer> {
     return this.buffer.subarray(0, this.length);
+  }
+
+  clear(): this {
+    this.length = 0;
+    return this;
   }
 
   byte(value: number): this {
@@ -55,16 +42,38 @@ export class ByteWriter {
     return this;
   }
 
+  /** Unsigned LEB128. */
   unsigned(value: number): this {
-    return value < 0x80 ? this.byte(value) : this.bytes(unsigned(value));
+    for (; value >>> 7 !== 0; value >>>= 7) this.byte((value & 0x7f) | 0x80);
+    return this.byte(value);
+  }
+
+  /** Signed LEB128 of a 32-bit integer. */
+  signed(value: number): this {
+    for (; value < -64 || value >= 64; value >>= 7) this.byte((value & 0x7f) | 0x80);
+    return this.byte(value & 0x7f);
+  }
+
+  word(value: number): this {
+    return this.byte(value)
+      .byte(value >> 8)
+      .byte(value >> 16)
+      .byte(value >> 24);
+  }
+
+  /** Writes again what it wrote from `start` to `end`. */
+  repeat(start: number, end: number): this {
+    return this.append(this.buffer.subarray(start, end));
   }
 
   sized(block: Uint8Array): this {
     return this.unsigned(block.length).append(block);
   }
 
-  text(name: string): this {
-    return this.sized(utf8.encode(name));
+  text(ascii: string): this {
+    this.unsigned(ascii.length);
+    for (let i = 0; i < ascii.length; i++) this.byte(ascii.charCodeAt(i));
+    return this;
   }
 
   list<T>(items: readonly T[], write: (item: T, to: this) => unknown): this {

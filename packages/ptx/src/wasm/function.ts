@@ -1,4 +1,4 @@
-import { ByteWriter, TYPE_CODES, unsigned, type WasmType } from "./encoding.js";
+import { ByteWriter, TYPE_CODES, type WasmType } from "./encoding.js";
 import type { ModuleBuilder, Routine } from "./module.js";
 import { i32 } from "./ops.js";
 import { type Expression, type I32, Local, Placeholder, type Tuple, type V128, type Value } from "./value.js";
@@ -20,6 +20,8 @@ const NO_RESULT = 0x40;
 export interface Statement {
   readonly args: readonly Value[];
   readonly code: readonly number[];
+  /** An unsigned number that follows the code. */
+  readonly immediate?: number;
 }
 
 /** A placeholder is mostly a load, and V8 never merges two of those. */
@@ -28,6 +30,7 @@ function isWorthSharing(node: Expression): boolean {
 }
 
 let statementsWritten = 0;
+const header = new ByteWriter();
 
 /** Writes the statements of one function. Within a statement, a shared subexpression is computed once. */
 export class FunctionBuilder {
@@ -37,7 +40,6 @@ export class FunctionBuilder {
     throw new Error("A helper must get its registers as arguments.");
   };
 
-  readonly code = new ByteWriter();
   private readonly localTypes: WasmType[] = [];
   private computed = new Map<Expression, readonly Local[]>();
   /** The number of the statement being written, or 0 between statements. */
@@ -46,6 +48,7 @@ export class FunctionBuilder {
   constructor(
     readonly module: ModuleBuilder,
     parameterTypes: readonly WasmType[],
+    readonly code: ByteWriter,
   ) {
     this.parameters = parameterTypes.map((type, index) => new Local(type, index));
   }
@@ -75,6 +78,7 @@ export class FunctionBuilder {
   do(statement: Statement): void {
     this.pushAll(statement.args);
     this.code.bytes(statement.code);
+    if (statement.immediate !== undefined) this.code.unsigned(statement.immediate);
   }
 
   /** Has the host fetch an address into its cache. Wasm has no prefetch, but a load may trap and so is never dropped. */
@@ -83,7 +87,7 @@ export class FunctionBuilder {
   }
 
   call(routine: Routine, ...args: Value[]): Local[] {
-    this.do({ args, code: [CALL, ...unsigned(this.module.indexOf(routine))] });
+    this.do({ args, code: [CALL], immediate: this.module.indexOf(routine) });
     return this.popAll(routine.results);
   }
 
@@ -108,9 +112,9 @@ export class FunctionBuilder {
   }
 
   /** Runs the body if no condition is zero. Each is a branch of its own, which V8 compiles better than their `and`. */
-  ifAll([first, ...others]: readonly I32[], then: () => void): void {
-    if (first) this.if(first, () => this.ifAll(others, then));
-    else then();
+  ifAll(conditions: readonly I32[], then: () => void): void {
+    if (conditions.length === 0) then();
+    else this.if(conditions[0], () => this.ifAll(conditions.slice(1), then));
   }
 
   /** Runs the body, and again for as long as what it returns is not zero. */
@@ -136,6 +140,16 @@ export class FunctionBuilder {
     });
   }
 
+  /** For statements that are needed in several places: only the first call works their code out, and later ones copy it. */
+  reusable<T>(write: () => T): () => T {
+    let first: { start: number; result: T; end: number } | undefined;
+    return () => {
+      if (first) this.code.repeat(first.start, first.end);
+      else first = { start: this.code.length, result: write(), end: this.code.length };
+      return first.result;
+    };
+  }
+
   /** For a `Value`'s own `emit`: leaves one of its arguments on the stack. */
   push(value: Value): void {
     if (value.sharedIn !== this.statement) return value.emit(this);
@@ -156,10 +170,11 @@ export class FunctionBuilder {
   /** Adds the function to the code section. */
   writeTo(section: ByteWriter): void {
     const body = this.code.byte(END).written;
-    const count = unsigned(this.localTypes.length);
-    section.unsigned(count.length + 2 * this.localTypes.length + body.length).bytes(count);
-    for (const type of this.localTypes) section.byte(1).byte(TYPE_CODES[type]);
-    section.append(body);
+    const locals = header.clear().list(this.localTypes, (type, to) => to.byte(1).byte(TYPE_CODES[type]));
+    section
+      .unsigned(locals.length + body.length)
+      .append(locals.written)
+      .append(body);
   }
 
   private pushAll(values: readonly Value[]): void {

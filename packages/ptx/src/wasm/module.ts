@@ -1,4 +1,4 @@
-import { ByteWriter, TYPE_CODES, unsigned, type WasmType } from "./encoding.js";
+import { ByteWriter, TYPE_CODES, type WasmType } from "./encoding.js";
 import { FunctionBuilder } from "./function.js";
 import { i32 } from "./ops.js";
 import type { I32 } from "./value.js";
@@ -28,14 +28,19 @@ export type HostFunction = (first: number, second: number) => void;
 
 const Section = { Custom: 0, Type: 1, Import: 2, Function: 3, Export: 7, Code: 10 };
 const HEADER = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-const SHARED_MEMORY = [2, 3, 1, ...unsigned(MAX_PAGES)];
+const SHARED_MEMORY = [2, 3, 1, ...new ByteWriter().unsigned(MAX_PAGES).written];
 const FUNCTION_TABLE = [1, 0x70, 0, 0];
 const HOST_IMPORTS = 1;
 const FUNCTION_NAMES = 1;
 
+function writeFunctionType(lists: readonly (readonly WasmType[])[], to: ByteWriter): void {
+  to.byte(0x60);
+  for (const types of lists) to.list(types, (type) => to.byte(TYPE_CODES[type]));
+}
+
 /** Builds a module that imports the device's memory, one way into JavaScript, and perhaps a table. */
 export class ModuleBuilder {
-  private readonly types = new Map<string, { index: number; code: number[] }>();
+  private readonly types = new Map<string, { index: number; lists: (readonly WasmType[])[] }>();
   private readonly indices = new Map<string, number>();
   private readonly routines: Routine[] = [];
   private readonly hosts: HostFunction[] = [];
@@ -47,13 +52,7 @@ export class ModuleBuilder {
 
   typeIndex(parameters: readonly WasmType[], results: readonly WasmType[]): number {
     const key = `${parameters}>${results}`;
-    if (!this.types.has(key)) {
-      const codes = [parameters, results].flatMap((types) => [
-        ...unsigned(types.length),
-        ...types.map((type) => TYPE_CODES[type]),
-      ]);
-      this.types.set(key, { index: this.types.size, code: [0x60, ...codes] });
-    }
+    if (!this.types.has(key)) this.types.set(key, { index: this.types.size, lists: [parameters, results] });
     return this.types.get(key)!.index;
   }
 
@@ -80,10 +79,10 @@ export class ModuleBuilder {
 
   private encode(exported: readonly Routine[]): Uint8Array<ArrayBuffer> {
     const { routines } = this;
-    const bodies = new ByteWriter();
+    const [bodies, body] = [new ByteWriter(), new ByteWriter()];
     // Building one routine may add others.
     for (const each of routines) {
-      const f = new FunctionBuilder(this, each.parameters);
+      const f = new FunctionBuilder(this, each.parameters, body.clear());
       each.build(f);
       f.writeTo(bodies);
     }
@@ -97,7 +96,7 @@ export class ModuleBuilder {
     // For profilers.
     const names = part().list(routines, (each, to) => to.unsigned(this.indexOf(each)).text(each.name));
     const sections: [number, ByteWriter][] = [
-      [Section.Type, part().list([...this.types.values()], (type, to) => to.bytes(type.code))],
+      [Section.Type, part().list([...this.types.values()], ({ lists }, to) => writeFunctionType(lists, to))],
       [
         Section.Import,
         part().list(Object.entries(imports), ([name, kind], to) => to.text("").text(name).bytes(kind)),

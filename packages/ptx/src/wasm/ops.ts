@@ -1,11 +1,13 @@
 // WebAssembly's instructions, named as in its specification.
 
-import { signed, unsigned, type WasmType } from "./encoding.js";
+import { ByteWriter, type WasmType } from "./encoding.js";
 import type { Statement } from "./function.js";
-import { type I32, NO_ARGS, Primitive, type V128, type Value } from "./value.js";
+import { type I32, IntConstant, Primitive, type V128, type Value, VectorConstant } from "./value.js";
+
+const ANY_ALIGNMENT = 0;
 
 const plain = (opcode: number): number[] => [opcode];
-const simd = (opcode: number): number[] => [0xfd, ...unsigned(opcode)];
+const simd = (opcode: number): number[] => (opcode < 0x80 ? [0xfd, opcode] : [0xfd, opcode, 1]);
 
 /* eslint-disable @typescript-eslint/explicit-function-return-type -- each factory's type is that of the arrow it returns */
 function unaryOf<In extends WasmType, Out extends WasmType>(type: Out, encode: (opcode: number) => number[]) {
@@ -35,15 +37,17 @@ const binary = binaryOf<"v128", "v128", "v128">("v128", simd);
 const shift = binaryOf<"v128", "i32", "v128">("v128", simd);
 const test = unaryOf<"v128", "i32">("i32", simd);
 
-function load<T extends WasmType>(type: T, code: number[]) {
-  return (address: I32, offset = 0): Value<T> =>
-    new Primitive(type, code.concat(0, unsigned(offset)), [address]);
+function load<T extends WasmType>(type: T, opcode: number[]) {
+  const code = [...opcode, ANY_ALIGNMENT];
+  return (address: I32, offset = 0): Value<T> => new Primitive(type, code, [address], offset);
 }
 
-function store<T extends WasmType>(code: number[]) {
+function store<T extends WasmType>(opcode: number[]) {
+  const code = [...opcode, ANY_ALIGNMENT];
   return (address: I32, value: Value<T>, offset = 0): Statement => ({
     args: [address, value],
-    code: code.concat(0, unsigned(offset)),
+    code,
+    immediate: offset,
   });
 }
 
@@ -59,7 +63,7 @@ function laneAccess<T extends WasmType>(type: T, splat: number, extract: number)
 /* eslint-enable @typescript-eslint/explicit-function-return-type */
 
 export const i32 = {
-  const: (value: number): I32 => new Primitive("i32", [0x41].concat(signed(value)), NO_ARGS, value | 0),
+  const: (value: number): I32 => new IntConstant(value | 0),
   select: (ifTrue: I32, ifFalse: I32, condition: I32): I32 =>
     new Primitive("i32", [0x1b], [ifTrue, ifFalse, condition]),
   load: load("i32", [0x28]),
@@ -126,18 +130,16 @@ export const i64 = {
 
 export const v128 = {
   /** From four 32-bit lanes. */
-  const(a: number, b: number, c: number, d: number): V128 {
-    const code = [0xfd, 0x0c];
-    for (const word of [a, b, c, d])
-      code.push(word & 0xff, (word >> 8) & 0xff, (word >> 16) & 0xff, word >>> 24);
-    const same = a === b && a === c && a === d ? a | 0 : undefined;
-    return new Primitive("v128", code, NO_ARGS, same);
-  },
+  const: (...words: [number, number, number, number]): V128 => new VectorConstant(words),
   load: load("v128", simd(0x00)),
   load32Splat: load("v128", simd(0x09)),
   load32Zero: load("v128", simd(0x5c)),
   load32Lane: (address: I32, into: V128, lane: number, offset = 0): V128 =>
-    new Primitive("v128", [0xfd, 0x56, 0, ...unsigned(offset), lane], [address, into]),
+    new Primitive(
+      "v128",
+      [0xfd, 0x56, ANY_ALIGNMENT, ...new ByteWriter().unsigned(offset).written, lane],
+      [address, into],
+    ),
   store: store<"v128">(simd(0x0b)),
   not: unary(0x4d),
   and: binary(0x4e),
@@ -220,12 +222,11 @@ export const i16x8 = {
 export const i32x4 = {
   ...laneAccess("i32", 0x11, 0x1b),
   /** Lanes 0 to 3 are `a`'s, and 4 to 7 are `b`'s. */
-  shuffle: (a: V128, b: V128, lanes: readonly number[]): V128 =>
-    i8x16.shuffle(
-      a,
-      b,
-      lanes.flatMap((lane) => [4 * lane, 4 * lane + 1, 4 * lane + 2, 4 * lane + 3]),
-    ),
+  shuffle(a: V128, b: V128, lanes: readonly number[]): V128 {
+    const bytes = [];
+    for (let byte = 0; byte < 16; byte++) bytes.push(4 * lanes[byte >> 2] + (byte & 3));
+    return i8x16.shuffle(a, b, bytes);
+  },
   eq: binary(0x37),
   ne: binary(0x38),
   ltS: binary(0x39),

@@ -9,8 +9,8 @@ interface Node {
   /** `FunctionBuilder`'s notes: the last statement that used this, and the last that used it more than once. */
   usedIn?: number;
   sharedIn?: number;
-  /** What `placeholdersIn` found. */
-  placeholders?: readonly Placeholder[];
+  /** The last `PlaceholderSearch` that came by. */
+  visitedIn?: number;
 }
 
 export interface Value<T extends WasmType = WasmType> extends Node {
@@ -30,24 +30,53 @@ export type Expression = Value | Tuple;
 export type I32 = Value<"i32">;
 export type V128 = Value<"v128">;
 
-export const NO_ARGS: readonly never[] = [];
+const NO_ARGS: readonly never[] = [];
 
 /** One wasm instruction, applied to its arguments. */
 export class Primitive<T extends WasmType> implements Value<T> {
   usedIn = 0;
   sharedIn = 0;
-  placeholders: readonly Placeholder[] | undefined = undefined;
+  visitedIn = 0;
 
   constructor(
     readonly type: T,
     readonly code: readonly number[],
     readonly args: readonly Value[],
-    readonly constant?: number,
+    /** An unsigned number that follows the code, such as a load's offset. */
+    readonly immediate?: number,
   ) {}
 
   emit(f: FunctionBuilder): void {
     for (let i = 0; i < this.args.length; i++) f.push(this.args[i]);
     f.code.bytes(this.code);
+    if (this.immediate !== undefined) f.code.unsigned(this.immediate);
+  }
+}
+
+export class IntConstant implements I32 {
+  readonly type = "i32";
+  readonly args = NO_ARGS;
+
+  constructor(readonly constant: number) {}
+
+  emit(f: FunctionBuilder): void {
+    f.code.byte(0x41).signed(this.constant);
+  }
+}
+
+export class VectorConstant implements V128 {
+  readonly type = "v128";
+  readonly args = NO_ARGS;
+  readonly constant: number | undefined;
+
+  constructor(private readonly words: readonly number[]) {
+    const first = words[0];
+    this.constant = first === words[1] && first === words[2] && first === words[3] ? first | 0 : undefined;
+  }
+
+  emit(f: FunctionBuilder): void {
+    f.code.byte(0xfd).byte(0x0c);
+    for (let i = 0; i < this.words.length; i++) f.code.word(this.words[i]);
   }
 }
 
@@ -69,9 +98,9 @@ export class Placeholder implements V128 {
   readonly type = "v128";
   readonly args = NO_ARGS;
   readonly constant = undefined;
-  readonly placeholders: readonly Placeholder[] = [this];
   usedIn = 0;
   sharedIn = 0;
+  visitedIn = 0;
 
   emit(f: FunctionBuilder): void {
     f.push(f.resolve(this));
@@ -103,8 +132,8 @@ export function substitution(replace: (placeholder: Placeholder) => V128): (valu
         isSame
           ? node
           : node instanceof Primitive
-            ? new Primitive(node.type, node.code, args as Value[])
-            : { ...node, args, placeholders: undefined },
+            ? new Primitive(node.type, node.code, args as Value[], node.immediate)
+            : { ...node, args },
       );
     }
     return done.get(node)!;
@@ -112,18 +141,24 @@ export function substitution(replace: (placeholder: Placeholder) => V128): (valu
   return rebuild as (value: V128) => V128;
 }
 
-/** Every placeholder that the expressions depend on, once each. */
-export function placeholdersIn(roots: readonly Expression[]): Placeholder[] {
-  const found: Placeholder[] = [];
-  for (const root of roots) {
-    root.placeholders ??= [...collect(root, new Set())].filter((node) => node instanceof Placeholder);
-    for (const placeholder of root.placeholders) found.push(placeholder);
-  }
-  return found.length > 1 ? [...new Set(found)] : found;
-}
+let searches = 0;
 
-function collect(node: Expression, seen: Set<Expression>): Set<Expression> {
-  seen.add(node);
-  for (let i = 0; i < node.args.length; i++) if (!seen.has(node.args[i])) collect(node.args[i], seen);
-  return seen;
+/** Finds the placeholders of a class that expressions depend on, once each. Only the newest search may be used. */
+export class PlaceholderSearch<T extends Placeholder> {
+  readonly found: T[] = [];
+  private readonly number = ++searches;
+
+  constructor(private readonly kind: abstract new (...args: never[]) => T) {}
+
+  visit(node: Expression): void {
+    if (node.visitedIn === this.number) return;
+    if (node instanceof this.kind) this.found.push(node);
+    else if (node.args.length === 0) return;
+    node.visitedIn = this.number;
+    this.visitAll(node.args);
+  }
+
+  visitAll(nodes: readonly Expression[]): void {
+    for (let i = 0; i < nodes.length; i++) this.visit(nodes[i]);
+  }
 }
