@@ -11,7 +11,6 @@ const BUNDLED_LIBRARIES = [
   "commander",
   "fastest-levenshtein",
   "jsonc-parser",
-  "moo",
   "zod",
 ];
 

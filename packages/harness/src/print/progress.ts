@@ -8,19 +8,22 @@ const TERMINAL_INTERVAL_MS = 200;
 const LOG_INTERVAL_MS = 10_000;
 const INTERRUPTED_STATUS = 130;
 
+/** In milliseconds. `performance` takes a few of those to load. */
+const now = (): number => 1000 * process.uptime();
+
 export class StatusLine {
-  private readonly started = performance.now();
+  private readonly started = now();
   private shownAt = this.started;
   private isShown = false;
 
   get seconds(): number {
-    return (performance.now() - this.started) / 1000;
+    return (now() - this.started) / 1000;
   }
 
   show(text: () => string): void {
     const { isTTY, columns } = process.stderr;
-    if (performance.now() - this.shownAt < (isTTY ? TERMINAL_INTERVAL_MS : LOG_INTERVAL_MS)) return;
-    this.shownAt = performance.now();
+    if (now() - this.shownAt < (isTTY ? TERMINAL_INTERVAL_MS : LOG_INTERVAL_MS)) return;
+    this.shownAt = now();
     this.isShown = isTTY;
     process.stderr.write(isTTY ? `\r${shorten(text(), (columns || 80) - 1)}\x1b[K` : `${text()}\n`);
   }

@@ -1,37 +1,43 @@
 import { InputError } from "@warplab/core";
-import moo from "moo";
 import { LIMITS } from "../limits.js";
 
 export function refuseAt(file: string, line: number, problem: string): never {
   throw new InputError(`${file}:${line}: ${problem}`);
 }
 
-const lexer = moo.compile({
-  space: { match: /[ \t\r\n\f\v\u00a0\ufeff]+/, lineBreaks: true },
-  // The C preprocessor leaves lines that start with #.
-  comment: [{ match: /\/\/[^\n]*/ }, { match: /#[^\n]*/ }, { match: /\/\*[^]*?\*\//, lineBreaks: true }],
-  unclosedComment: "/*",
-  float: /0[fF][0-9a-fA-F]{8}|0[dD][0-9a-fA-F]{16}|(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+/,
-  integer: /0[xX][0-9a-fA-F]+U?|0[bB][01]+U?|\d+U?/,
+/** Spaces and comments. The C preprocessor leaves lines that start with #. */
+const BLANK = /[ \t\r\n\f\v\u00a0\ufeff]+|(?:\/\/|#)[^\n]*|\/\*[^]*?\*\//y;
+
+/** The first that matches is taken. */
+const PATTERNS = Object.entries({
   // With its dotted parts, as in ld.shared::cta.u32 and %tid.x.
-  word: /(?:[a-zA-Z_$]|%[\w$])[\w$]*(?:(?:\.|::)\w+){0,32}/,
-  directive: /\.[a-zA-Z_]\w*(?:::\w+){0,4}/,
-  string: /"[^"\n]*"/,
-  symbol: /<<|>>|<=|>=|==|!=|&&|\|\||[-+*/%&|^~!<>=?:;,@(){}[\]]/,
-  unknown: { match: /[^]/, lineBreaks: true },
-});
+  word: /(?:[a-zA-Z_$]|%[\w$])[\w$]*(?:(?:\.|::)\w+){0,32}/y,
+  symbol: /<<|>>|<=|>=|==|!=|&&|\|\||\/(?!\*)|[-+*%&|^~!<>=?:;,@(){}[\]]/y,
+  float: /0[fF][0-9a-fA-F]{8}|0[dD][0-9a-fA-F]{16}|(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+/y,
+  integer: /0[xX][0-9a-fA-F]+U?|0[bB][01]+U?|\d+U?/y,
+  directive: /\.[a-zA-Z_]\w*(?:::\w+){0,4}/y,
+  string: /"[^"\n]*"/y,
+  unclosedComment: /\/\*/y,
+  unknown: /[^]/y,
+  end: /$/y,
+}).map(([type, pattern]) => ({ type, pattern }));
+
+/** If it does, its `lastIndex` is where the match ends. */
+function matchesAt(pattern: RegExp, source: string, offset: number): boolean {
+  pattern.lastIndex = offset;
+  return pattern.test(source);
+}
 
 export interface Token {
-  readonly type?: string;
+  readonly type: string;
   readonly text: string;
   readonly line: number;
   readonly offset: number;
 }
 
-/** A cursor over the tokens of a module, from some point on. Only the newest one may be used. */
+/** A cursor over the tokens of a module, from some point on. */
 export class Tokens {
   next!: Token;
-  private start = 0;
   private depth = 0;
 
   constructor(
@@ -40,12 +46,13 @@ export class Tokens {
     offset = 0,
     line = 1,
   ) {
-    this.moveTo(offset, line);
+    this.next = { type: "start", text: "", line, offset };
+    this.advance();
   }
 
   /** Where the next token starts in the source. */
   get offset(): number {
-    return this.start + this.next.offset;
+    return this.next.offset;
   }
 
   take(): Token {
@@ -108,9 +115,7 @@ export class Tokens {
       if (found === "{") depth++;
       else if (found === "}") depth--;
     } while (depth > 0);
-    let { line } = this.next;
-    for (let at = offset; at < landmarks.lastIndex; at++) if (source.charCodeAt(at) === 10) line++;
-    this.moveTo(landmarks.lastIndex, line);
+    this.advance(landmarks.lastIndex);
   }
 
   unexpected(expected: string): never {
@@ -124,21 +129,13 @@ export class Tokens {
     refuseAt(this.file, this.next.line, problem);
   }
 
-  private moveTo(offset: number, line: number): void {
-    this.start = offset;
-    lexer.reset(this.source.slice(offset), { ...lexer.save(), line });
-    this.advance();
-  }
-
-  private advance(): void {
-    let token = lexer.next();
-    while (token?.type === "space" || token?.type === "comment") token = lexer.next();
-    this.next = token ?? {
-      type: "end",
-      text: "",
-      line: lexer.save().line,
-      offset: this.source.length - this.start,
-    };
-    if (token?.type === "unclosedComment") this.fail("This comment is never closed.");
+  private advance(offset = this.next.offset + this.next.text.length): void {
+    const { source } = this;
+    while (matchesAt(BLANK, source, offset)) offset = BLANK.lastIndex;
+    let { line } = this.next;
+    for (let at = this.next.offset; at < offset; at++) if (source.charCodeAt(at) === 10) line++;
+    const { type, pattern } = PATTERNS.find(({ pattern }) => matchesAt(pattern, source, offset))!;
+    this.next = { type, text: source.slice(offset, pattern.lastIndex), line, offset };
+    if (type === "unclosedComment") this.fail("This comment is never closed.");
   }
 }
