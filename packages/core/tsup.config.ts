@@ -1,4 +1,5 @@
 import { defineConfig } from "tsup";
+import { toWasm } from "../../tools/to-wasm/plugin.js";
 import shared from "../../tsup.config.js";
 
 // zod is a hundred modules, half of them translations, and loading them was a quarter of a short run.
@@ -6,6 +7,7 @@ import shared from "../../tsup.config.js";
 export default defineConfig({
   ...shared,
   esbuildPlugins: [
+    toWasm("src/index.ts"),
     {
       name: "english-only",
       setup(build) {

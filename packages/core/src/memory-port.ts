@@ -1,45 +1,65 @@
 // What the core asks of a memory system. Data is never moved here; only its time of arrival is worked out.
-import type { Access, Cache, DramChannel, Launch } from "./hardware.js";
+import type { Access, AccessKind, Cache, DramChannel, Launch, Warp } from "./hardware.js";
 import type { CacheHooks, DramHooks } from "./hooks.js";
+import type { Instruction } from "./program.js";
 import type { Stats } from "./stats.js";
+import { Struct, type Int, type Long } from "./structs/struct.js";
+
+/** In place of a cycle that depends on a reply which the memory system has not worked out yet. */
+export const NOT_KNOWN: Long = -1;
 
 /** Something that takes one instruction at a time. */
-export interface Unit {
-  freeAt: number;
+export class Unit extends Struct {
+  freeAt: Long = 0;
 }
 
-export interface AccessInFlight extends Access {
-  readonly bypassesL1: boolean;
-  /** The 32-bit words that each lane moves. */
-  readonly laneWords: number;
-  /** The memory system's number for this object, which is reused. Negative until it has given one. */
-  handle: number;
+export enum Intent {
+  load,
+  store,
+  atomic,
+}
+
+/** The core reuses these. */
+export abstract class AccessInFlight extends Struct implements Access {
+  abstract readonly warp: Warp;
+  abstract readonly instruction: Instruction | undefined;
   /** The memory system's count of what the access still waits for. */
-  outstanding: number;
+  outstanding: Int = 0;
   /** The memory system raises this to the cycle in which the last line is done. */
-  doneAt: number;
+  doneAt: Long = 0;
   /** The memory system's count of its replies so far, and the cycle of the last. */
-  replies: number;
-  repliedAt: number;
+  repliedAt: Long = 0;
+  replies: Int = 0;
+  sm: Int = 0;
+  id: Long = 0;
+  intent = Intent.load;
+  lineCount: Int = 0;
+  bypassesL1 = false;
+  /** The warp's active lanes, and the bytes that each moves: 0 for a policy's own traffic, which is whole lines. */
+  lanes: Int = 0;
+  laneBytes: Int = 0;
+
+  get kind(): AccessKind {
+    return Intent[this.intent] as AccessKind;
+  }
+
+  /** The memory system calls this as soon as `doneAt` is final, which is before that cycle. */
+  abstract finish(): void;
 }
 
-/** An SM's way into the memory system. */
-export interface MemoryPort {
+/** An SM's way into the memory system. It holds the load/store unit for as long as it works or stalls. */
+export abstract class MemoryPort extends Struct {
   /** Takes an access, whose lines are laid out from `offset` as in `Outcome.Lines`. */
-  send(access: AccessInFlight, lines: Int32Array, offset: number, now: number): void;
+  abstract send(access: AccessInFlight, lines: Int32Array, offset: Int, now: Long): void;
   /** Takes in the replies that arrive from `start` on. */
-  startQuantum(start: number, end: number): void;
+  abstract startQuantum(start: Long, end: Long): void;
 }
 
 export interface MemorySystem {
-  /**
-   * @param unit The SM's load/store unit, which the port holds for as long as it works or stalls.
-   * @param finish Called as soon as an access's `doneAt` is final, which is before that cycle.
-   */
-  connect(sm: number, unit: Unit, finish: (access: AccessInFlight) => void): MemoryPort;
+  connect(sm: number, loadStore: Unit): MemoryPort;
   /** Catches up with the SMs, which have all run from `start` to `end`. */
   advance(start: number, end: number): void;
-  /** The next cycle in which it has something to do, or `Infinity`. */
+  /** The next cycle in which it has something to do, or `NEVER`. */
   nextEventAt(): number;
   /** The launch starts on an idle GPU. */
   prepareFor(launch: Launch): void;

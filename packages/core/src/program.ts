@@ -1,5 +1,6 @@
 // What a compiled kernel looks like to the core. The core times instructions and steers threads;
 // an `Execution` computes their values.
+import type { Exported, Int } from "./structs/struct.js";
 
 export const WARP_SIZE = 32;
 export const LINE_BYTES = 128;
@@ -194,7 +195,7 @@ export const SCRATCH_LINES = 2 ** 28;
 
 /** A kernel with its arguments: the values of one launch. */
 export interface Execution {
-  /** What the last `step` found out. */
+  /** What the last `step` found out. It lies in the memory of the engine's arena. */
   readonly outcome: Int32Array;
   /** Makes room for the block with this linear index, and returns a handle to it. */
   openBlock(index: number, sm: number): number;
@@ -206,14 +207,9 @@ export interface Execution {
    */
   openWarp(block: number, index: number, tasks: Int32Array | undefined): number;
   /** Runs code on some lanes of one warp. Throws a `KernelFault` if a thread does something illegal. */
-  readonly step: (code: number, frame: number, lanes: number) => number;
+  readonly step: Exported<(code: Int, frame: Int, lanes: Int) => Int>;
   /** The same on threads of any warps and blocks. `threads[lane]` is the thread that stands in that lane. */
   stepThreads(code: number, threads: Int32Array, lanes: number): number;
-}
-
-export function writeClock({ outcome }: Execution, cycle: number): void {
-  outcome[Outcome.Clock] = cycle;
-  outcome[Outcome.Clock + 1] = cycle / 2 ** 32;
 }
 
 /** An opcode that a policy adds to PTX, written `opcode d, a, b, …` on 32-bit registers. */

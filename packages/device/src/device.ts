@@ -1,4 +1,5 @@
 import {
+  Arena,
   Engine,
   InputError,
   unknownName,
@@ -73,6 +74,7 @@ export class Device {
   readonly gpu: GpuDescription;
   readonly memory: DeviceMemory;
   private readonly allocated = new Map<string, DeviceBuffer & AddressRange>();
+  private readonly arena: Arena;
   private readonly engine: Engine;
   private readonly host: ModuleHost;
   private readonly copies: HostCopies;
@@ -85,7 +87,11 @@ export class Device {
   constructor(options: DeviceOptions = {}) {
     const { gpu = describeGpu(), policies = [], usual = [], functional = false, cold = false } = options;
     this.gpu = gpu;
+    this.memory = spareMemory ?? new DeviceMemory();
+    spareMemory = undefined;
+    const arena = (this.arena = new Arena(this.memory.forModel));
     this.engine = new Engine({
+      arena,
       description: gpu,
       domains: {
         core: domainOf(gpu.clockMHz, gpu.domains.core),
@@ -95,7 +101,7 @@ export class Device {
       policies,
       usual,
       buffers: { get: (name) => this.buffer(name) },
-      createMemory: (hooks) => (this.caches = new MemoryHierarchy(gpu, hooks, cold)),
+      createMemory: (hooks) => (this.caches = new MemoryHierarchy(arena, gpu, hooks, cold)),
       skipIdle: options.skipIdle ?? true,
       maxInstructions: options.maxInstructions ?? Infinity,
       onProgress: options.onProgress,
@@ -104,8 +110,6 @@ export class Device {
     this.meter = new EnergyMeter(gpu);
     const print = options.print ?? ((text: string) => console.log(text.replace(/\n$/, "")));
     this.host = { engine: this.engine, functional, lowering: gpu.lowering, print };
-    this.memory = spareMemory ?? new DeviceMemory();
-    spareMemory = undefined;
   }
 
   get buffers(): readonly DeviceBuffer[] {
@@ -259,6 +263,7 @@ export class Device {
   dispose(): void {
     if (this.isDisposed) return;
     this.isDisposed = true;
+    this.arena.dispose();
     this.memory.reset();
     spareMemory = this.memory;
   }

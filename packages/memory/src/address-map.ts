@@ -1,26 +1,25 @@
-import { LINE_BYTES } from "@warplab/core";
+import { LINE_BYTES, Struct, type Arena, type Int } from "@warplab/core";
 import type { Machine } from "./description.js";
 
 /** Spreads the bits of a number, so that regular strides look random. */
-function scramble(value: number): number {
+function scramble(value: Int): Int {
   return Math.imul(value, 0x9e3779b1) >>> 17;
 }
 
 /** Where a line lives. Chunks of consecutive lines go round the channels, and then round a channel's slices. */
-export class AddressMap {
+export class AddressMap extends Struct {
   /** Set by `locate`: the line's slice, counted over the whole GPU, and its number within that slice. */
-  slice = 0;
-  sliceLine = 0;
-  private readonly channels: number;
-  private readonly slicesPerChannel: number;
-  private readonly slices: number;
-  private readonly chunkShift: number;
-  private readonly rowShift: number;
-  private readonly banksPerSlice: number;
+  slice: Int = 0;
+  sliceLine: Int = 0;
+  private readonly slicesPerChannel: Int;
+  private readonly slices: Int;
+  private readonly chunkShift: Int;
+  private readonly rowShift: Int;
+  private readonly banksPerSlice: Int;
   private readonly isHashed: boolean;
 
-  constructor({ l2, dram }: Machine) {
-    this.channels = dram.channels;
+  constructor(arena: Arena, { l2, dram }: Machine) {
+    super(arena);
     this.slicesPerChannel = l2.slicesPerChannel;
     this.slices = dram.channels * l2.slicesPerChannel;
     this.chunkShift = 31 - Math.clz32(dram.interleaveBytes / LINE_BYTES);
@@ -30,27 +29,28 @@ export class AddressMap {
   }
 
   /** Slice `s` is in front of channel `s % channels`. */
-  locate(line: number): void {
+  locate(line: Int): void {
     const { chunkShift, slices } = this;
     const chunk = line >> chunkShift;
     const round = (chunk / slices) | 0;
-    this.slice = this.isHashed === true ? (chunk + scramble(round)) % slices : chunk - round * slices;
+    this.slice = this.isHashed ? (chunk + scramble(round)) % slices : chunk - round * slices;
     this.sliceLine = line + ((round - chunk) << chunkShift);
   }
 
   /** The number that a slice with so many sets takes a line's set from. */
-  setIndexOf(sliceLine: number, sets: number): number {
-    return this.isHashed === true ? sliceLine + scramble((sliceLine / sets) | 0) : sliceLine;
+  setIndexOf(sliceLine: Int, sets: Int): Int {
+    return this.isHashed ? sliceLine + scramble((sliceLine / sets) | 0) : sliceLine;
   }
 
   /** Rows are numbered over all of a slice's banks, so each number belongs to one bank. */
-  rowOf(sliceLine: number): number {
+  rowOf(sliceLine: Int): Int {
     return sliceLine >> this.rowShift;
   }
 
-  bankOf(slice: number, row: number): number {
+  /** @param rank Which of its channel's slices the row belongs to. */
+  bankOf(rank: Int, row: Int): Int {
     const { banksPerSlice } = this;
-    const turn = this.isHashed === true ? row + scramble((row / banksPerSlice) | 0) : row;
-    return (turn % banksPerSlice) * this.slicesPerChannel + ((slice / this.channels) | 0);
+    const turn = this.isHashed ? row + scramble((row / banksPerSlice) | 0) : row;
+    return (turn % banksPerSlice) * this.slicesPerChannel + rank;
   }
 }

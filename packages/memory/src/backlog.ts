@@ -1,36 +1,53 @@
-import type { AccessInFlight } from "@warplab/core";
+import { Struct, type AccessInFlight, type Int } from "@warplab/core";
 
-/** Accesses that wait for a stalled L1, oldest first, with the lines that each has left. */
-export class Backlog {
-  readonly accesses: AccessInFlight[] = [];
-  /** Where each access's lines end. */
-  readonly ends: number[] = [];
-  /** Laid out as in `Outcome.Lines`, from `start` on. */
-  lines = new Int32Array(1024);
-  start = 0;
-  private end = 0;
+/** An access with the lines that it has left, laid out from `start` to `end` as in `Outcome.Lines`. */
+export class Waiting extends Struct {
+  access!: AccessInFlight;
+  next: Waiting | undefined = undefined;
+  start: Int = 0;
+  end: Int = 0;
+  room: Int = 0;
+  lines!: Int32Array;
 
-  push(access: AccessInFlight, lines: Int32Array, from: number, to: number): void {
-    if (this.end + to - from > this.lines.length) this.makeRoom(to - from);
-    const kept = this.lines;
-    for (let at = from, into = this.end; at < to; at++, into++) kept[into] = lines[at];
-    this.accesses.push(access);
-    this.ends.push((this.end += to - from));
+  /** @javascript */
+  makeRoom(words: Int): void {
+    this.room = 2 * words;
+    this.lines = this.arena.ints(this.room);
+  }
+}
+
+/** Accesses that wait for a stalled L1, oldest first. */
+export class Backlog extends Struct {
+  count: Int = 0;
+  first: Waiting | undefined = undefined;
+  private last: Waiting | undefined = undefined;
+  private firstFree: Waiting | undefined = undefined;
+
+  push(access: AccessInFlight, lines: Int32Array, from: Int, to: Int): void {
+    const waiting = this.firstFree ?? this.newWaiting();
+    this.firstFree = waiting.next;
+    if (to - from > waiting.room) waiting.makeRoom(to - from);
+    for (let at = from; at < to; at++) waiting.lines[at - from] = lines[at];
+    waiting.access = access;
+    waiting.next = undefined;
+    waiting.start = 0;
+    waiting.end = to - from;
+    if (this.count++ === 0) this.first = waiting;
+    else this.last!.next = waiting;
+    this.last = waiting;
   }
 
   /** Drops the oldest access, whose lines have all been served. */
   shift(): void {
-    this.accesses.shift();
-    this.ends.shift();
+    const served = this.first!;
+    this.first = served.next;
+    this.count--;
+    served.next = this.firstFree;
+    this.firstFree = served;
   }
 
-  private makeRoom(more: number): void {
-    const { lines, start, end, ends } = this;
-    const needed = end - start + more;
-    if (2 * needed > lines.length) this.lines = new Int32Array(2 * needed);
-    this.lines.set(lines.subarray(start, end));
-    for (let index = 0; index < ends.length; index++) ends[index] -= start;
-    this.start = 0;
-    this.end = end - start;
+  /** @javascript */
+  private newWaiting(): Waiting {
+    return new Waiting(this.arena);
   }
 }

@@ -1,4 +1,4 @@
-import { ratio, type Stats } from "@warplab/core";
+import { ratio, Struct, type Long, type Stats } from "@warplab/core";
 
 function cacheStats(level: string, name: string): Record<string, string> {
   return {
@@ -34,40 +34,39 @@ export const MEMORY_STATS: Readonly<Record<string, string>> = {
   "dram.utilization": "The share of time for which the data buses were busy",
 };
 
+const CACHE_COUNTS = ["accesses", "hits", "misses", "merged", "bypassed", "loadSectors", "loadSectorMisses"] as const;
+
 /** What all the caches of one level have seen. */
-export class CacheCounts {
-  accesses = 0;
-  hits = 0;
-  misses = 0;
-  merged = 0;
-  bypassed = 0;
-  loadSectors = 0;
-  loadSectorMisses = 0;
+export class CacheCounts extends Struct {
+  accesses: Long = 0;
+  hits: Long = 0;
+  misses: Long = 0;
+  merged: Long = 0;
+  bypassed: Long = 0;
+  loadSectors: Long = 0;
+  loadSectorMisses: Long = 0;
 
   report(level: string, stats: Stats): void {
-    for (const [name, count] of Object.entries(this)) stats[`${level}.${name}`] = count;
+    for (const name of CACHE_COUNTS) stats[`${level}.${name}`] = this[name];
     stats[`${level}.missRate`] = ratio(this.misses, this.accesses);
   }
 }
 
-/** Starts a sum that will pass 2^31. V8 would recompile all that touches it then, unless it is a float all along. */
-const LARGE_ZERO = -0;
-
-export class Counts {
-  readonly l1 = new CacheCounts();
-  readonly l2 = new CacheCounts();
-  l1StallCycles = LARGE_ZERO;
-  replies = 0;
-  replyCycles = LARGE_ZERO;
-  loadsWithGaps = 0;
-  replyGapCycles = LARGE_ZERO;
-  networkSectors = 0;
-  l2QueueCycles = LARGE_ZERO;
-  l2Crossings = 0;
-  dramReads = 0;
-  dramWrites = 0;
-  dramSectorsRead = 0;
-  dramSectorsWritten = 0;
-  rowHits = 0;
-  activations = 0;
+export class Counts extends Struct {
+  readonly l1 = new CacheCounts(this.arena);
+  readonly l2 = new CacheCounts(this.arena);
+  l1StallCycles: Long = 0;
+  replies: Long = 0;
+  replyCycles: Long = 0;
+  loadsWithGaps: Long = 0;
+  replyGapCycles: Long = 0;
+  networkSectors: Long = 0;
+  l2QueueCycles: Long = 0;
+  l2Crossings: Long = 0;
+  dramReads: Long = 0;
+  dramWrites: Long = 0;
+  dramSectorsRead: Long = 0;
+  dramSectorsWritten: Long = 0;
+  rowHits: Long = 0;
+  activations: Long = 0;
 }

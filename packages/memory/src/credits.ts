@@ -1,21 +1,22 @@
-import { NOT_KNOWN } from "./time.js";
+import { Longs, NOT_KNOWN, Struct, type Arena, type Int, type Long } from "@warplab/core";
 
 /** A fixed number of entries, such as MSHRs, as a queue of the cycles in which they come free. */
-export class Credits {
-  private readonly freeAt: number[];
-  private readonly wrap: number;
-  private first = 0;
-  private known: number;
+export class Credits extends Struct {
+  private first: Int = 0;
+  private known: Int;
+  private readonly wrap: Int;
+  private readonly freeAt: Longs;
 
-  constructor(count: number) {
-    this.freeAt = Array.from({ length: 2 ** Math.ceil(Math.log2(count)) }, () => 0);
-    this.wrap = this.freeAt.length - 1;
+  constructor(arena: Arena, count: number) {
+    super(arena);
     this.known = count;
+    this.wrap = 2 ** Math.ceil(Math.log2(count)) - 1;
+    this.freeAt = new Longs(arena, this.wrap + 1);
   }
 
   /** The cycle from which one is free, or `NOT_KNOWN`. */
-  nextAt(): number {
-    return this.known === 0 ? NOT_KNOWN : this.freeAt[this.first];
+  nextAt(): Long {
+    return this.known === 0 ? NOT_KNOWN : this.freeAt.get(this.first);
   }
 
   take(): void {
@@ -24,7 +25,7 @@ export class Credits {
   }
 
   /** They must come back in order of cycle. */
-  giveBack(cycle: number): void {
-    this.freeAt[(this.first + this.known++) & this.wrap] = cycle;
+  giveBack(cycle: Long): void {
+    this.freeAt.set((this.first + this.known++) & this.wrap, cycle);
   }
 }

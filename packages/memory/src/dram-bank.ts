@@ -1,60 +1,60 @@
-import type { Access, DramRequest } from "@warplab/core";
-import { NO_MESSAGE, NO_PLACE, type Message } from "./messages.js";
+import {
+  Struct,
+  type AccessInFlight,
+  type Arena,
+  type DramRequest,
+  type Float,
+  type Int,
+  type Long,
+} from "@warplab/core";
+import type { Slice } from "./l2.js";
+import type { Message } from "./messages.js";
 
 export const NO_ROW = -1;
 
-/** Whoever asked a channel for something. */
-export interface DramClient {
-  /** The request has been served, and its data will have been read or written by `doneAt`. */
-  complete(request: Transfer, doneAt: number, now: number): void;
-  /** The channel has served a request, so whatever waited for it may go on. */
-  resume(cycle: number): void;
-}
-
 /** A request to DRAM. They are reused. */
-export class Transfer implements DramRequest {
-  /** The next in its bank. */
+export class Transfer extends Struct implements DramRequest {
+  /** The next in its bank, or in whichever other list holds it. */
   next: Transfer | undefined = undefined;
-  row = 0;
-  bank = 0;
-  priority = 0;
-  isWrite = false;
+  row: Int = 0;
+  bank: Int = 0;
+  priority: Float = 0;
   /** When it reaches the channel, in SM cycles and in the channel's ticks. */
-  cycle = 0;
-  tick = 0;
-  sectors = 0;
+  cycle: Long = 0;
+  tick: Long = 0;
+  isWrite = false;
+  sectors: Int = 0;
   /** The L2 place that it fills, and the message that it answers. */
-  place = NO_PLACE;
-  message: Message = NO_MESSAGE;
-  /** Its index in `accesses`; negative for a write-back. */
-  accessHandle = -1;
+  place: Int = 0;
+  message: Message | undefined = undefined;
+  access: AccessInFlight | undefined = undefined;
 
-  constructor(
-    readonly client: DramClient,
-    private readonly accesses: readonly Access[],
-  ) {}
-
-  get access(): Access | undefined {
-    return this.accessHandle < 0 ? undefined : this.accesses[this.accessHandle];
+  constructor(readonly client: Slice) {
+    super(client.arena);
   }
 }
 
 /** One bank, with the requests for it. Times are in the channel's ticks. */
-export class Bank {
-  openRow = NO_ROW;
+export class Bank extends Struct {
+  openRow: Int = NO_ROW;
   /** When its open row can be read or written, and closed. */
-  usableAt = 0;
-  closableAt = 0;
+  usableAt: Long = 0;
+  closableAt: Long = 0;
+  /** When the row of its choice can be used. */
+  choiceAt: Long = 0;
   /** The request that it would serve next: the oldest row hit, or else the oldest. */
   choice: Transfer | undefined = undefined;
-  /** When that request's row can be used. */
-  choiceAt = 0;
-  /** The next of the channel's banks that have requests. */
+  /** Its neighbours among the channel's banks that have requests. */
   next: Bank | undefined = undefined;
+  previous: Bank | undefined = undefined;
   private first: Transfer | undefined = undefined;
   private last: Transfer | undefined = undefined;
+  readonly refreshPhase: Long;
 
-  constructor(readonly refreshPhase: number) {}
+  constructor(arena: Arena, refreshPhase: number) {
+    super(arena);
+    this.refreshPhase = refreshPhase;
+  }
 
   add(request: Transfer): void {
     request.next = undefined;
@@ -66,8 +66,8 @@ export class Bank {
 
   /** Removes a request whose row has just been opened. */
   remove(served: Transfer): void {
-    let previous: Transfer | undefined;
-    let choice: Transfer | undefined;
+    let previous: Transfer | undefined = undefined;
+    let choice: Transfer | undefined = undefined;
     for (let request = this.first; request !== undefined; request = request.next) {
       if (request === served) {
         if (previous === undefined) this.first = served.next;

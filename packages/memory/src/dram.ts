@@ -1,94 +1,70 @@
 // One DRAM channel with an FR-FCFS controller. It is timed by request, not by command: when a request is chosen,
 // its bank is taken to have closed and opened rows as early as the timings allowed, as a real controller would have
 // done while other banks used the bus. Time here is in ticks of the DRAM's command clock.
-import {
-  SECTOR_BYTES,
-  type AccessInFlight,
-  type Access,
-  type DramChannel,
-  type DramHooks,
-  type DramRequest,
-} from "@warplab/core";
+import { countBits, Longs, NEVER, SECTOR_BYTES, Struct, Structs, type Float, type Int, type Long } from "@warplab/core";
 import type { Counts } from "./counts.js";
-import type { Machine } from "./description.js";
-import { Bank, NO_ROW, type DramClient, type Transfer } from "./dram-bank.js";
+import { Bank, NO_ROW, type Transfer } from "./dram-bank.js";
+import { DramWatch } from "./dram-watch.js";
 import type { Fabric } from "./fabric.js";
-import type { Routes } from "./routes.js";
-import { countSectors } from "./sectors.js";
-import { later } from "./time.js";
+import type { Slice } from "./l2.js";
+import type { DramSettings } from "./settings.js";
 
 /** The ticks over which a channel measures how busy it is. */
 const LOAD_WINDOW = 1024;
 
-export class Channel implements DramChannel {
-  now = 0;
-  readonly banks: number;
-  readonly capacity: number;
-  readonly timings: DramChannel["timings"];
-  readonly routes: Routes | undefined;
-  readonly clients: DramClient[] = [];
-  private busyTicks = 0;
-  /** What a read takes on top of the timings, and the tick and the busy ticks at which that was last worked out. */
-  private latency: number;
-  private windowStart = 0;
-  private busyBeforeWindow = 0;
-
-  private queued = 0;
+export class Channel extends Struct {
+  private queued: Int = 0;
   /** While any request is queued: none can be served before this cycle. */
-  private serveAt = 0;
+  private serveAt: Long = 0;
+  now: Long = 0;
+  private busFreeAt: Long = 0;
+  private nextOpenAt: Long = 0;
   /** FR-FCFS's choice among the queued requests, if it is known, and the tick in which that would start. */
+  private plannedAt: Long = 0;
   private planned: Bank | undefined = undefined;
-  private plannedAt = 0;
-  private busFreeAt = 0;
-  private nextOpenAt = 0;
   private lastWasWrite = false;
   /** The banks that have requests: the one with a run of row hits, then by how long they have waited. */
   private firstBusy: Bank | undefined = undefined;
   private lastBusy: Bank | undefined = undefined;
-  private nextClient = 0;
-  private readonly bankStates: Bank[];
-  private readonly config: Machine["dram"];
-  private ticksPerCycle: number;
-  private cyclesPerTick: number;
-  private pace = 1;
-  /** How long each number of sectors holds the bus. */
-  private readonly burstTicks: readonly number[];
   /** Requests for which the queue has no room yet; write-backs cannot be refused. */
-  private readonly overflow: Transfer[] = [];
-  /** The queue as a list, kept only for policies. */
-  private readonly listed: Transfer[] | undefined;
-  private readonly hooks: DramHooks;
+  private firstOverflow: Transfer | undefined = undefined;
+  private lastOverflow: Transfer | undefined = undefined;
+  readonly banks: Structs<Bank>;
+  readonly clients: Structs<Slice>;
+  private readonly clientCount: Int;
+  private nextClient: Int = 0;
+  private readonly config: DramSettings;
+  /** How long each number of sectors holds the bus. */
+  private readonly burstTicks: Longs;
+  readonly watch: DramWatch;
   private readonly counts: Counts;
 
-  constructor(
-    readonly id: number,
-    { machine: { dram, clockMHz }, hooks, counts, routes }: Fabric,
-  ) {
-    this.counts = counts;
-    this.banks = dram.banks;
+  private ticksPerCycle: Float;
+  private cyclesPerTick: Float;
+  private pace: Float = 1;
+  private busyTicks: Float = 0;
+  /** What a read takes on top of the timings, and the tick and the busy ticks at which that was last worked out. */
+  private latency: Long;
+  private windowStart: Long = 0;
+  private busyBeforeWindow: Float = 0;
+
+  constructor(id: number, fabric: Fabric) {
+    const { arena, machine } = fabric;
+    const { dram, l2, clockMHz } = machine;
+    super(arena);
+    this.counts = fabric.counts;
     // Banks take turns to be refreshed, and so do channels.
-    this.bankStates = Array.from(
-      { length: dram.banks },
-      (_, bank) => new Bank(Math.floor(dram.tREFI * (bank / dram.banks + id / dram.channels))),
-    );
-    this.config = dram;
+    const phaseOf = (bank: number): number => Math.floor(dram.tREFI * (bank / dram.banks + id / dram.channels));
+    this.banks = Structs.of(arena, Array.from({ length: dram.banks }, (_, bank) => new Bank(arena, phaseOf(bank))));
+    this.clientCount = l2.slicesPerChannel;
+    this.clients = new Structs(arena, this.clientCount);
+    this.config = fabric.dram;
     this.latency = dram.latency;
     this.ticksPerCycle = dram.clockMHz / clockMHz;
     this.cyclesPerTick = clockMHz / dram.clockMHz;
-    this.burstTicks = [0, 1, 2, 3, 4].map((sectors) =>
-      Math.ceil((sectors * SECTOR_BYTES) / dram.bytesPerClock),
-    );
-    this.capacity = dram.queue;
-    this.timings = { tRP: dram.tRP, tRCD: dram.tRCD, tRRD: dram.tRRD, tLine: this.burstTicks[4] };
-    this.listed = [];
-    this.hooks = hooks.dram(this);
-    if (!Object.values(this.hooks).some(Boolean)) this.listed = undefined;
-    this.routes = this.hooks.pick && routes;
-    if (this.routes) routes.isKept = true;
-  }
-
-  get queue(): readonly Transfer[] {
-    return this.listed!;
+    this.burstTicks = new Longs(arena, 5);
+    for (const sectors of [1, 2, 3, 4]) this.burstTicks.set(sectors, Math.ceil((sectors * SECTOR_BYTES) / dram.bytesPerClock));
+    this.watch = new DramWatch(id, this, fabric, this.burstTicks.get(4));
   }
 
   get isFull(): boolean {
@@ -99,42 +75,36 @@ export class Channel implements DramChannel {
     return this.busyTicks * this.cyclesPerTick;
   }
 
-  isRowHit({ bank, row }: DramRequest): boolean {
-    return this.bankStates[bank].openRow === row;
+  /**
+   * The first cycle in which a request's data could move if it were served next.
+   * @wasm
+   */
+  readyAt(request: Transfer): Long {
+    const bank = this.banks.get(request.bank);
+    return this.cycleOf(this.startTick(bank, request, this.rowTick(bank, request)));
   }
 
-  readyAt(request: DramRequest): number {
-    const bank = this.bankStates[request.bank];
-    return this.cycleOf(this.startTick(bank, request as Transfer, this.rowTick(bank, request as Transfer)));
-  }
-
-  expects(access: Access): boolean {
-    if (this.routes === undefined) throw new Error("only a policy that picks requests may call expects().");
-    return this.routes.isBoundFor(access as AccessInFlight, this.id);
-  }
-
-  nextEventAt(): number {
-    return this.queued > 0 ? this.serveAt : Infinity;
+  nextEventAt(): Long {
+    return this.queued > 0 ? this.serveAt : NEVER;
   }
 
   /** The channel must have been advanced to `now`. */
-  enqueue(request: Transfer, now: number): void {
-    if (this.isFull) return void this.overflow.push(request);
-    const { hooks } = this;
-    const bank = this.bankStates[request.bank];
+  enqueue(request: Transfer, now: Long): void {
+    if (this.isFull) return this.overflow(request);
+    const { watch } = this;
+    const bank = this.banks.get(request.bank);
     this.now = now;
     request.tick = Math.ceil(request.cycle * this.ticksPerCycle);
-    if (hooks.priority !== undefined) request.priority = hooks.priority(request);
+    if (watch.ranks) request.priority = watch.priorityOf(request);
     if (bank.choice === undefined) this.listLast(bank);
     bank.add(request);
-    if (this.listed !== undefined) this.listed.push(request);
-    if (this.queued++ === 0) this.serveAt = later(now, this.serveAt);
+    if (this.queued++ === 0) this.serveAt = Math.max(now, this.serveAt);
     if (bank.choice === request) this.reconsider(bank, now);
-    hooks.onEnqueue?.(request);
+    if (watch.isWatched) watch.noteEnqueued(request);
   }
 
   /** Serves the requests that start by that cycle. */
-  advance(cycle: number): void {
+  advance(cycle: Long): void {
     while (this.serveAt <= cycle && this.queued > 0) this.decide(cycle);
   }
 
@@ -153,44 +123,51 @@ export class Channel implements DramChannel {
     this.plannedAt += ticks;
     this.busFreeAt += ticks;
     this.nextOpenAt += ticks;
-    for (const bank of this.bankStates) bank.shift(ticks);
+    for (let bank = 0; bank < this.watch.banks; bank++) this.banks.get(bank).shift(ticks);
   }
 
-  private cycleOf(tick: number): number {
+  private overflow(request: Transfer): void {
+    request.next = undefined;
+    if (this.firstOverflow === undefined) this.firstOverflow = request;
+    else this.lastOverflow!.next = request;
+    this.lastOverflow = request;
+  }
+
+  private cycleOf(tick: Long): Long {
     return Math.ceil(tick * this.cyclesPerTick);
   }
 
   /** When a request's row can be used, for all that its own bank has to say. */
-  private rowTick(bank: Bank, request: Transfer): number {
+  private rowTick(bank: Bank, request: Transfer): Long {
     const { tRP, tRCD, tREFI, tRFC } = this.config;
-    const tick =
-      bank.openRow === request.row
-        ? later(request.tick, bank.usableAt)
-        : (bank.openRow === NO_ROW ? request.tick : later(request.tick, bank.closableAt) + tRP) + tRCD;
+    const hitsAt = Math.max(request.tick, bank.usableAt);
+    const closedAt = Math.max(request.tick, bank.closableAt) + tRP;
+    const opensAt = (bank.openRow === NO_ROW ? request.tick : closedAt) + tRCD;
+    const tick = bank.openRow === request.row ? hitsAt : opensAt;
     if (tRFC === 0) return tick;
-    const sinceRefresh = (tick + bank.refreshPhase) % tREFI;
-    return sinceRefresh < tRFC ? tick + tRFC - sinceRefresh : tick;
+    return tick + Math.max(0, tRFC - ((tick + bank.refreshPhase) % tREFI));
   }
 
   /** When it can be used, given that rows open at least tRRD apart. */
-  private usableTick(bank: Bank, request: Transfer, rowTick: number): number {
-    return bank.openRow === request.row ? rowTick : later(rowTick, this.nextOpenAt + this.config.tRCD);
+  private usableTick(bank: Bank, request: Transfer, rowTick: Long): Long {
+    const opensAt = Math.max(rowTick, this.nextOpenAt + this.config.tRCD);
+    return bank.openRow === request.row ? rowTick : opensAt;
   }
 
-  private startTick(bank: Bank, request: Transfer, rowTick: number): number {
-    const { config } = this;
-    const turnaround =
-      request.isWrite === this.lastWasWrite ? 0 : request.isWrite === true ? config.tRTW : config.tWTR;
-    return later(this.usableTick(bank, request, rowTick), this.busFreeAt + turnaround);
+  private startTick(bank: Bank, request: Transfer, rowTick: Long): Long {
+    const { tRTW, tWTR } = this.config;
+    const turnaround = this.lastWasWrite ? tWTR : tRTW;
+    const busFreeAt = this.busFreeAt + (request.isWrite === this.lastWasWrite ? 0 : turnaround);
+    return Math.max(this.usableTick(bank, request, rowTick), busFreeAt);
   }
 
   /** A bank has a new choice, which may be better than the plan. */
-  private reconsider(bank: Bank, now: number): void {
+  private reconsider(bank: Bank, now: Long): void {
     bank.choiceAt = this.rowTick(bank, bank.choice!);
     if (this.planned === undefined) return;
     if (this.planned === bank) this.planned = undefined;
     else if (!this.consider(bank)) return;
-    this.serveAt = later(now, this.cycleOf(this.planned === undefined ? this.busFreeAt : this.plannedAt));
+    this.serveAt = Math.max(now, this.cycleOf(this.planned === undefined ? this.busFreeAt : this.plannedAt));
   }
 
   /** Plans to serve a bank's choice, if that is better than the plan. */
@@ -207,7 +184,7 @@ export class Channel implements DramChannel {
 
   private plan(): void {
     const first = (this.planned = this.firstBusy!);
-    const mayStopEarly = this.hooks.priority === undefined;
+    const mayStopEarly = !this.watch.ranks;
     this.plannedAt = this.startTick(first, first.choice!, first.choiceAt);
     for (let bank = first.next; bank !== undefined; bank = bank.next) {
       if (this.plannedAt === this.busFreeAt && mayStopEarly) break;
@@ -216,33 +193,36 @@ export class Channel implements DramChannel {
   }
 
   /** Serves the next request, unless it cannot start by `limit`: another may still come that can. */
-  private decide(limit: number): void {
-    const { hooks, clients } = this;
+  private decide(limit: Long): void {
+    const { watch, clients, clientCount } = this;
     this.now = this.serveAt;
-    let request = hooks.pick === undefined ? undefined : (hooks.pick() as Transfer | undefined);
+    let request = watch.picks ? watch.pick() : undefined;
     if (request === undefined) {
       if (this.planned === undefined) this.plan();
       request = this.planned!.choice!;
-      if (hooks.pick === undefined)
-        this.now = this.serveAt = later(this.serveAt, this.cycleOf(this.plannedAt));
+      if (!watch.picks) this.now = this.serveAt = Math.max(this.serveAt, this.cycleOf(this.plannedAt));
       if (this.serveAt > limit) return;
     }
     const { now } = this;
     this.planned = undefined;
-    this.serve(this.bankStates[request.bank], request);
-    this.serveAt = later(now, this.cycleOf(this.busFreeAt));
-    if (this.overflow.length > 0) this.enqueue(this.overflow.shift()!, now);
+    this.serve(this.banks.get(request.bank), request);
+    this.serveAt = Math.max(now, this.cycleOf(this.busFreeAt));
+    const overflowed = this.firstOverflow;
+    if (overflowed !== undefined) {
+      this.firstOverflow = overflowed.next;
+      this.enqueue(overflowed, now);
+    }
     // The slices take turns to go first, or one could keep the queue to itself.
-    const first = (this.nextClient = this.nextClient + 1 === clients.length ? 0 : this.nextClient + 1);
-    for (let index = first; index < clients.length; index++) clients[index].resume(now);
-    for (let index = 0; index < first; index++) clients[index].resume(now);
+    const first = (this.nextClient = this.nextClient + 1 === clientCount ? 0 : this.nextClient + 1);
+    for (let index = first; index < first + clientCount; index++)
+      clients.get(index < clientCount ? index : index - clientCount).resume(now);
   }
 
   private serve(bank: Bank, request: Transfer): void {
     const { config, counts } = this;
     const rowTick = this.rowTick(bank, request);
     const startsAt = this.startTick(bank, request, rowTick);
-    this.hooks.onServe?.(request);
+    if (this.watch.isWatched) this.watch.noteServed(request);
     if (bank.openRow === request.row) {
       counts.rowHits++;
     } else {
@@ -253,31 +233,28 @@ export class Channel implements DramChannel {
       bank.closableAt = opensAt + config.tRAS;
       this.nextOpenAt = opensAt + config.tRRD;
     }
-    const sectors = countSectors(request.sectors);
-    const endsAt = (this.busFreeAt = startsAt + this.burstTicks[sectors]);
+    const sectors = countBits(request.sectors);
+    const endsAt = (this.busFreeAt = startsAt + this.burstTicks.get(sectors));
     if (startsAt - this.windowStart >= LOAD_WINDOW) this.measureLoad(startsAt);
     this.busyTicks += endsAt - startsAt;
     this.lastWasWrite = request.isWrite;
-    bank.closableAt = later(bank.closableAt, request.isWrite === true ? endsAt + config.tWR : endsAt);
+    bank.closableAt = Math.max(bank.closableAt, request.isWrite ? endsAt + config.tWR : endsAt);
     this.dequeue(bank, request);
 
-    if (request.isWrite === true) {
+    let doneAt = Math.max(this.now, this.cycleOf(request.isWrite ? endsAt : endsAt + config.tCL));
+    if (request.isWrite) {
       counts.dramWrites++;
       counts.dramSectorsWritten += sectors;
-      request.client.complete(request, later(this.now, this.cycleOf(endsAt)), this.now);
     } else {
       counts.dramReads++;
       counts.dramSectorsRead += sectors;
-      request.client.complete(
-        request,
-        later(this.now, this.cycleOf(endsAt + config.tCL)) + this.latency,
-        this.now,
-      );
+      doneAt += this.latency;
     }
+    request.client.complete(request, doneAt, this.now);
   }
 
   /** Stands in for the queues on the way to and from DRAM, which fill long before its bus does. */
-  private measureLoad(tick: number): void {
+  private measureLoad(tick: Long): void {
     const load = (this.busyTicks - this.busyBeforeWindow) / (tick - this.windowStart);
     this.latency = Math.round(this.pace * (this.config.latency + this.config.loadedLatency * load * load));
     this.windowStart = tick;
@@ -286,26 +263,27 @@ export class Channel implements DramChannel {
 
   private dequeue(bank: Bank, request: Transfer): void {
     this.queued--;
-    if (this.listed !== undefined) this.listed.splice(this.listed.indexOf(request), 1);
     bank.remove(request);
+    const { previous, next, choice } = bank;
+    if (previous === undefined) this.firstBusy = next;
+    else previous.next = next;
+    if (next === undefined) this.lastBusy = previous;
+    else next.previous = previous;
 
-    let before: Bank | undefined;
-    for (let other = this.firstBusy!; other !== bank; other = other.next!) before = other;
-    if (before === undefined) this.firstBusy = bank.next;
-    else before.next = bank.next;
-    if (this.lastBusy === bank) this.lastBusy = before;
-
-    if (bank.choice === undefined) return;
-    bank.choiceAt = this.rowTick(bank, bank.choice);
-    if (bank.choice.row !== bank.openRow || this.firstBusy === undefined) return this.listLast(bank);
+    if (choice === undefined) return;
+    bank.choiceAt = this.rowTick(bank, choice);
+    if (choice.row !== bank.openRow || this.firstBusy === undefined) return this.listLast(bank);
+    bank.previous = undefined;
     bank.next = this.firstBusy;
+    this.firstBusy.previous = bank;
     this.firstBusy = bank;
   }
 
   private listLast(bank: Bank): void {
     bank.next = undefined;
-    if (this.firstBusy === undefined) this.firstBusy = bank;
-    else this.lastBusy!.next = bank;
+    bank.previous = this.lastBusy;
+    if (this.lastBusy === undefined) this.firstBusy = bank;
+    else this.lastBusy.next = bank;
     this.lastBusy = bank;
   }
 }

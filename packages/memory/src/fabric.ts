@@ -1,14 +1,19 @@
-import type { MemoryHooks } from "@warplab/core";
+import type { Arena, MemoryHooks } from "@warplab/core";
 import type { AddressMap } from "./address-map.js";
 import type { Calendar } from "./calendar.js";
 import type { Counts } from "./counts.js";
 import type { Machine } from "./description.js";
 import type { Messages } from "./messages.js";
 import type { Routes } from "./routes.js";
+import type { DramSettings, L1Settings, L2Settings } from "./settings.js";
 
 /** What all the parts of one memory system share. */
 export interface Fabric {
+  readonly arena: Arena;
   readonly machine: Machine;
+  readonly l1: L1Settings;
+  readonly l2: L2Settings;
+  readonly dram: DramSettings;
   readonly hooks: MemoryHooks;
   readonly map: AddressMap;
   readonly messages: Messages;

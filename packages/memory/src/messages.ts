@@ -1,13 +1,7 @@
-// A message is one line's request, from the L1 to the L2 and back. Thousands are in flight and each is handled
-// several times, so they are records in one array of integers. A message is known by the index of its record.
-import type { AccessInFlight } from "@warplab/core";
+import { Struct, type AccessInFlight, type Int, type Long } from "@warplab/core";
+import type { L1 } from "./l1.js";
 
-export type Message = number;
-export const NO_MESSAGE = 0;
 export const NO_PLACE = -1;
-
-/** Added to `Field.Sectors` while a request crosses to the other half of the L2. */
-export const HAS_CROSSED = 1 << 24;
 
 export const enum Command {
   Read,
@@ -21,77 +15,66 @@ export function isWrite(command: Command): boolean {
   return command >= Command.Write;
 }
 
-export const enum Field {
-  /** The next message in whichever list holds it. */
-  Next,
-  /** The low 32 bits of the cycle in which it reaches its next stop. */
-  Cycle,
-  Line,
-  /** As in `Outcome.Lines`: a mask of sectors, and above it an atomic's number of lanes. */
-  Sectors,
-  Command,
-  Access,
-  /** The L1 place that it fills. */
-  Place,
-  SentAt,
-  Count,
+/** One line's request, from the L1 to the L2 and back. */
+export class Message extends Struct {
+  /** The next in whichever list holds it. */
+  next: Message | undefined = undefined;
+  /** When it reaches its next stop. */
+  cycle: Long = 0;
+  sentAt: Long = 0;
+  line: Int = 0;
+  sectors: Int = 0;
+  /** For an atomic, the lanes that fall on the line. */
+  lanes: Int = 0;
+  command = Command.Read;
+  access!: AccessInFlight;
+  sender!: L1;
+  /** The place in that L1 which it fills. */
+  place: Int = 0;
+  /** The slice that holds its line, and the line's number there. */
+  slice: Int = 0;
+  sliceLine: Int = 0;
+  /** It has met the half of the L2 that does not hold its line. */
+  hasCrossed = false;
 }
 
-export class Messages {
-  words = new Int32Array(256 * Field.Count);
-  /** The core reuses its accesses, so each is listed once and known by its index. */
-  readonly accesses: AccessInFlight[] = [];
-  private firstFree: Message = NO_MESSAGE;
-  private used: number = Field.Count;
+/** Thousands are in flight, so they are reused. */
+export class Messages extends Struct {
+  private firstFree: Message | undefined = undefined;
 
-  create(access: AccessInFlight, command: Command, line: number, sectors: number, place: number): Message {
-    const message = this.firstFree !== NO_MESSAGE ? this.firstFree : this.append();
-    const { words } = this;
-    this.firstFree = words[message + Field.Next];
-    words[message + Field.Line] = line;
-    words[message + Field.Sectors] = sectors;
-    words[message + Field.Command] = command;
-    words[message + Field.Access] = access.handle;
-    words[message + Field.Place] = place;
+  /** @param sectors As in `Outcome.Lines`: a mask, and above it an atomic's number of lanes. */
+  create(access: AccessInFlight, command: Command, line: Int, sectors: Int, place: Int): Message {
+    const message = this.firstFree ?? this.newMessage();
+    this.firstFree = message.next;
+    message.line = line;
+    message.sectors = sectors & 0b1111;
+    message.lanes = sectors >> 4;
+    message.command = command;
+    message.access = access;
+    message.place = place;
     return message;
   }
 
   discard(message: Message): void {
-    this.words[message + Field.Next] = this.firstFree;
+    message.next = this.firstFree;
     this.firstFree = message;
   }
 
-  accessOf(message: Message): AccessInFlight {
-    return this.accesses[this.words[message + Field.Access]];
-  }
-
-  /** A message's whole cycle, which is never 2^31 or more from `now`. */
-  cycleOf(message: Message, now: number): number {
-    return now + ((this.words[message + Field.Cycle] - now) | 0);
-  }
-
-  private append(): Message {
-    if (this.used === this.words.length) {
-      const words = new Int32Array(2 * this.used);
-      words.set(this.words);
-      this.words = words;
-    }
-    return (this.used += Field.Count) - Field.Count;
+  /** @javascript */
+  private newMessage(): Message {
+    return new Message(this.arena);
   }
 }
 
 /** Messages in the order in which they came. */
-export class MessageQueue {
-  first: Message = NO_MESSAGE;
-  private last: Message = NO_MESSAGE;
-
-  constructor(private readonly messages: Messages) {}
+export class MessageQueue extends Struct {
+  first: Message | undefined = undefined;
+  private last: Message | undefined = undefined;
 
   push(message: Message): void {
-    const { words } = this.messages;
-    words[message + Field.Next] = NO_MESSAGE;
-    if (this.first === NO_MESSAGE) this.first = message;
-    else words[this.last + Field.Next] = message;
+    message.next = undefined;
+    if (this.first === undefined) this.first = message;
+    else this.last!.next = message;
     this.last = message;
   }
 }

@@ -1,6 +1,5 @@
-import type { AccessInFlight } from "@warplab/core";
-import type { AddressMap } from "./address-map.js";
-import { Field, type Message } from "./messages.js";
+import { Struct, type Access, type AccessInFlight, type Arena } from "@warplab/core";
+import type { Message } from "./messages.js";
 
 /** The channels that a load's lines are still bound for. */
 interface Load {
@@ -12,40 +11,46 @@ interface Load {
  * Stands for the mark that an SM puts on a load's last request to each channel, and that the L2 passes on even if
  * that request hits. It is kept only while a policy picks DRAM's requests.
  */
-export class Routes {
+export class Routes extends Struct {
   isKept = false;
-  /** By the handle of the access. */
-  private readonly loads: Load[] = [];
-  /** By message: the load that counts it, if one does, and its channel. */
-  private readonly loadOf: (Load | undefined)[] = [];
-  private readonly channelOf: number[] = [];
+  private readonly loads = new Map<Access, Load>();
+  /** The load that counts a message, if one does. */
+  private readonly loadOf = new Map<Message, Load | undefined>();
 
   constructor(
-    private readonly map: AddressMap,
+    arena: Arena,
     private readonly channels: number,
-  ) {}
-
-  setInL1({ handle }: AccessInFlight, isInL1: boolean): void {
-    (this.loads[handle] ??= { isInL1, linesFor: new Int32Array(this.channels) }).isInL1 = isInL1;
+  ) {
+    super(arena);
   }
 
-  depart(message: Message, { handle }: AccessInFlight, line: number): void {
-    const { map } = this;
-    map.locate(line);
-    const channel = (this.channelOf[message / Field.Count] = map.slice % this.channels);
-    (this.loadOf[message / Field.Count] = this.loads[handle]).linesFor[channel]++;
+  /** @javascript */
+  setInL1(access: AccessInFlight, isInL1: boolean): void {
+    const load = this.loads.get(access);
+    if (load) load.isInL1 = isInL1;
+    else this.loads.set(access, { isInL1, linesFor: new Int32Array(this.channels) });
   }
 
-  /** The L2 has dealt with the message. Only the first call counts. */
+  /** @javascript */
+  depart(message: Message): void {
+    const load = this.loads.get(message.access)!;
+    this.loadOf.set(message, load);
+    load.linesFor[message.slice % this.channels]++;
+  }
+
+  /**
+   * The L2 has dealt with the message. Only the first call counts.
+   * @javascript
+   */
   arrive(message: Message): void {
-    const load = this.loadOf[message / Field.Count];
+    const load = this.loadOf.get(message);
     if (load === undefined) return;
-    load.linesFor[this.channelOf[message / Field.Count]]--;
-    this.loadOf[message / Field.Count] = undefined;
+    load.linesFor[message.slice % this.channels]--;
+    this.loadOf.set(message, undefined);
   }
 
-  isBoundFor({ handle }: AccessInFlight, channel: number): boolean {
-    const load = this.loads[handle];
+  isBoundFor(access: Access, channel: number): boolean {
+    const load = this.loads.get(access);
     return load !== undefined && (load.isInL1 || load.linesFor[channel] > 0);
   }
 }

@@ -1,11 +1,10 @@
 // The tags of a sectored, set-associative cache with LRU replacement.
 // When a line will arrive is known well before it does, so a line carries that time, and filling it takes no event.
 // All is in one table, set by set. A set, and a place in it, are known by where they start in the table.
-import type { Cache } from "@warplab/core";
+import { lowestBit, NOT_KNOWN, Struct, Structs, type Arena, type Cache, type Int, type Long } from "@warplab/core";
 import type { CacheWatch } from "./cache-watch.js";
-import { Field, NO_MESSAGE, NO_PLACE, type Message, type Messages } from "./messages.js";
+import { NO_PLACE, type Message } from "./messages.js";
 import { ALL_SECTORS } from "./sectors.js";
-import { NOT_KNOWN } from "./time.js";
 
 /** A line's state holds four masks of its sectors, each at one of these shifts, and then a count. */
 export const enum State {
@@ -40,50 +39,51 @@ const enum Tag {
 const MOST_USES = 2 ** 30;
 
 /** A byte that stands for a line, so that four ways are searched at once. It is never 0. */
-function signatureOf(line: number): number {
+function signatureOf(line: Int): Int {
   return (Math.imul(line, 0x9e3779b1) >>> 24) | 0x80;
 }
 
-export class Tags implements Cache {
+export class Tags extends Struct implements Cache {
   watch: CacheWatch | undefined = undefined;
   private readonly table: Int32Array;
   /** The words that a set's places take, and the whole set. */
-  private readonly placesSize: number;
-  private readonly setSize: number;
-  private setMask = 0;
-  private usableSets = 0;
-  private uses = 0;
-  private lastArrival = 0;
+  private readonly placesSize: Int;
+  private readonly setSize: Int;
+  private setMask: Int = 0;
+  private usableSets: Int = 0;
+  private uses: Int = 0;
+  private lastArrival: Long = 0;
   /** For a place, the messages that wait to know when their sectors arrive. */
-  private readonly waiters: Int32Array;
+  private readonly waiters: Structs<Message | undefined>;
 
   constructor(
+    arena: Arena,
     readonly id: number,
-    readonly sets: number,
-    readonly ways: number,
-    private readonly messages: Messages,
+    readonly sets: Int,
+    readonly ways: Int,
   ) {
+    super(arena);
     this.placesSize = ways * Tag.Count;
     this.setSize = this.placesSize + ((ways + 15) >> 4) * Tag.Count;
-    this.table = new Int32Array(sets * this.setSize);
-    this.waiters = new Int32Array(this.table.length / Tag.Count);
+    this.table = arena.ints(sets * this.setSize);
+    this.waiters = new Structs(arena, this.table.length / Tag.Count);
     this.useSets(sets);
   }
 
   /** Gives up all but the first so many sets. The cache must be empty. */
-  useSets(count: number): void {
+  useSets(count: Int): void {
     this.usableSets = count;
     this.setMask = (count & (count - 1)) === 0 ? count - 1 : 0;
   }
 
   /** @param index The hardware's choice, before it is cut to the number of sets. */
-  setOf(line: number, index: number): number {
-    if (this.watch !== undefined && this.watch.hooks.setOf !== undefined)
-      return (this.watch.hooks.setOf(line) % this.usableSets) * this.setSize;
+  setOf(line: Int, index: Int): Int {
+    if (this.watch !== undefined && this.watch.choosesSets)
+      return (this.watch.setOf(line) % this.usableSets) * this.setSize;
     return Math.imul(this.setMask !== 0 ? index & this.setMask : index % this.usableSets, this.setSize);
   }
 
-  find(set: number, line: number): number {
+  find(set: Int, line: Int): Int {
     const { table } = this;
     const wanted = Math.imul(signatureOf(line), 0x01010101);
     const end = (set + this.placesSize) | 0;
@@ -95,55 +95,55 @@ export class Tags implements Cache {
         alike !== 0;
         alike &= alike - 1
       ) {
-        const place = first + ((31 - Math.clz32(alike & -alike)) >> 3) * Tag.Count;
+        const place = first + (lowestBit(alike) >> 3) * Tag.Count;
         if (table[place + Tag.Line] === ~line) return place;
       }
     }
     return NO_PLACE;
   }
 
-  lineAt(place: number): number {
+  lineAt(place: Int): Int {
     return ~this.table[place + Tag.Line];
   }
 
-  dirtySectors(place: number): number {
+  dirtySectors(place: Int): Int {
     return (this.table[place + Tag.State] >> State.Dirty) & ALL_SECTORS;
   }
 
   /** When the sectors that are arriving do, or `now` if that is later. */
-  arrivalAt(place: number, now: number): number {
+  arrivalAt(place: Int, now: Long): Long {
     const wait = (this.table[place + Tag.ArrivesAt] - now) | 0;
     return wait > 0 && now + wait <= this.lastArrival ? now + wait : now;
   }
 
   /** The first cycle from `now` on in which all that was asked for at a place has arrived, or `NOT_KNOWN`. */
-  settledAt(place: number, now: number): number {
+  settledAt(place: Int, now: Long): Long {
     return (this.table[place + Tag.State] & Mask.Requested) === 0 ? this.arrivalAt(place, now) : NOT_KNOWN;
   }
 
   /** A line's state in that cycle, which must not be before an earlier call's. */
-  stateAt(place: number, now: number): number {
+  stateAt(place: Int, now: Long): Int {
     const state = this.table[place + Tag.State];
     if ((state & Mask.Arriving) === 0 || this.arrivalAt(place, now) > now) return state;
     const merges = (state & Mask.Requested) === 0 ? -1 << State.Merges : 0;
     return (this.table[place + Tag.State] = state & ~(Mask.Arriving | merges));
   }
 
-  mark(place: number, bits: number): void {
+  mark(place: Int, bits: Int): void {
     this.table[place + Tag.State] |= bits;
   }
 
-  countMerge(place: number): void {
+  countMerge(place: Int): void {
     this.table[place + Tag.State] += 1 << State.Merges;
   }
 
-  touch(place: number): void {
+  touch(place: Int): void {
     this.table[place + Tag.LastUse] = ++this.uses;
     if (this.uses === MOST_USES) this.age();
   }
 
   /** The least recently used place that waits for no data in that cycle; failing that, the first that will not. */
-  victim(set: number, now: number): number {
+  victim(set: Int, now: Long): Int {
     const { table } = this;
     let oldest = set;
     let oldestUse = table[set + Tag.LastUse];
@@ -157,25 +157,20 @@ export class Tags implements Cache {
   }
 
   /** Tells the policies that a line is about to be replaced, and returns its place: they may choose another. */
-  consult(watch: CacheWatch, set: number, victim: number, now: number): number {
-    const { hooks } = watch;
-    let place = victim;
-    if (this.lineAt(victim) >= 0) {
-      if (hooks.victim) place = set + (hooks.victim(this.choices(set, now), watch) % this.ways) * Tag.Count;
-      hooks.onEvict?.(this.lineAt(place), this.numberOf(place));
-    }
-    hooks.onInsert?.(watch, this.numberOf(place));
+  consult(watch: CacheWatch, set: Int, victim: Int, now: Long): Int {
+    const place = watch.choosesVictims && this.lineAt(victim) >= 0 ? this.askForVictim(watch, set, now) : victim;
+    if (watch.seesReplacements) watch.replace(this.lineAt(place), this.numberOf(place));
     return place;
   }
 
   /** What policies know a place as: `set * ways + way`. */
-  numberOf(place: number): number {
+  numberOf(place: Int): Int {
     const set = (place / this.setSize) | 0;
     return set * this.ways + ((place - set * this.setSize) >> 2);
   }
 
   /** Puts a line in place of whatever was there. */
-  put(set: number, place: number, line: number, state: number): void {
+  put(set: Int, place: Int, line: Int, state: Int): void {
     const { table } = this;
     const word = set + this.placesSize + ((place - set) >> 4);
     const shift = (place - set) << 1;
@@ -185,31 +180,31 @@ export class Tags implements Cache {
     this.touch(place);
   }
 
-  invalidate(place: number): void {
+  invalidate(place: Int): void {
     const { table } = this;
     table[place + Tag.Line] = table[place + Tag.State] = table[place + Tag.LastUse] = 0;
   }
 
   /** Has a message wait until it is known when its sectors arrive. */
-  wait(place: number, message: Message): void {
-    this.messages.words[message + Field.Next] = this.waiters[place >> 2];
-    this.waiters[place >> 2] = message;
+  wait(place: Int, message: Message): void {
+    message.next = this.waiters.get(place >> 2);
+    this.waiters.set(place >> 2, message);
     this.mark(place, Mask.HasWaiters);
   }
 
   /** Requested sectors will arrive in that cycle. Returns the messages that waited for nothing else, linked. */
-  arrive(place: number, sectors: number, cycle: number, now: number): Message {
+  arrive(place: Int, sectors: Int, cycle: Long, now: Long): Message | undefined {
     const { table } = this;
     const state =
       (this.stateAt(place, now) & ~(sectors << State.Requested)) | sectors | (sectors << State.Arriving);
     table[place + Tag.State] = state & ~Mask.HasWaiters;
-    table[place + Tag.ArrivesAt] = cycle;
-    if (cycle > this.lastArrival) this.lastArrival = cycle;
-    return (state & Mask.HasWaiters) === 0 ? NO_MESSAGE : this.takeWaiters(place, state >> State.Requested);
+    table[place + Tag.ArrivesAt] = cycle | 0;
+    this.lastArrival = Math.max(this.lastArrival, cycle);
+    return (state & Mask.HasWaiters) === 0 ? undefined : this.takeWaiters(place, state >> State.Requested);
   }
 
   /** Leaves a whole line in the cache, with no request behind it and so unseen by policies. */
-  preload(set: number, line: number, now: number): void {
+  preload(set: Int, line: Int, now: Long): void {
     const place = this.find(set, line);
     if (place !== NO_PLACE) {
       this.touch(place);
@@ -222,14 +217,14 @@ export class Tags implements Cache {
 
   /** Nothing may be on its way. */
   clear(): void {
-    if (this.uses > 0) this.table.fill(0);
+    if (this.uses > 0) this.arena.clear(this.table);
     this.uses = 0;
   }
 
-  private firstSettled(set: number, now: number): number {
+  private firstSettled(set: Int, now: Long): Int {
     const { table } = this;
     let first = NO_PLACE;
-    let firstAt = 0;
+    let firstAt: Long = 0;
     for (let place = set, end = set + this.placesSize; place < end; place += Tag.Count) {
       const at = this.settledAt(place, now);
       if (at === NOT_KNOWN) continue;
@@ -245,10 +240,15 @@ export class Tags implements Cache {
     return first;
   }
 
+  /** @javascript */
+  private askForVictim(watch: CacheWatch, set: Int, now: Long): Int {
+    return set + (watch.victim(this.choices(set, now)) % this.ways) * Tag.Count;
+  }
+
   /** The places that a policy may evict, least recently used first. */
-  private choices(set: number, now: number): number[] {
+  private choices(set: Int, now: Long): Int[] {
     const { table } = this;
-    const places: number[] = [];
+    const places: Int[] = [];
     for (let place = set; place < set + this.placesSize; place += Tag.Count) {
       if (this.settledAt(place, now) !== now) continue;
       let at = places.length;
@@ -261,7 +261,10 @@ export class Tags implements Cache {
     return places;
   }
 
-  /** Keeps the count of uses small. Lines unused for half a billion accesses become equally old. */
+  /**
+   * Keeps the count of uses small. Lines unused for half a billion accesses become equally old.
+   * @javascript
+   */
   private age(): void {
     const { table } = this;
     this.uses = MOST_USES / 2;
@@ -272,17 +275,16 @@ export class Tags implements Cache {
     }
   }
 
-  private takeWaiters(place: number, stillRequested: number): Message {
-    const { words } = this.messages;
-    let served: Message = NO_MESSAGE;
-    let message = this.waiters[place >> 2];
-    this.waiters[place >> 2] = NO_MESSAGE;
-    while (message !== NO_MESSAGE) {
-      const next = words[message + Field.Next];
-      if ((words[message + Field.Sectors] & stillRequested & ALL_SECTORS) !== 0) {
+  private takeWaiters(place: Int, stillRequested: Int): Message | undefined {
+    let served: Message | undefined = undefined;
+    let message = this.waiters.get(place >> 2);
+    this.waiters.set(place >> 2, undefined);
+    while (message !== undefined) {
+      const next: Message | undefined = message.next;
+      if ((message.sectors & stillRequested) !== 0) {
         this.wait(place, message);
       } else {
-        words[message + Field.Next] = served;
+        message.next = served;
         served = message;
       }
       message = next;

@@ -2,13 +2,15 @@ import type { InstructionTiming } from "../description.js";
 import type { AttachedPolicy, Host } from "../policies/attached.js";
 import { guarded } from "../policies/guard.js";
 import type { Instruction, Kernel } from "../program.js";
-import { DecodedKernel, type Pipeline } from "../threads/operation.js";
+import type { Arena } from "../structs/arena.js";
+import { DecodedKernel, type Pipeline } from "../threads/decoded-kernel.js";
 
 /** Decodes kernels for one GPU and its policies, and keeps them, with their counts, for later launches. */
 export class Decoder {
   private readonly decoded = new Map<Kernel, DecodedKernel[]>();
 
   constructor(
+    private readonly arena: Arena,
     private readonly host: Host,
     private readonly policies: readonly AttachedPolicy[],
   ) {}
@@ -22,7 +24,7 @@ export class Decoder {
     const known = this.decoded.get(kernel) ?? [];
     const free = known.find((one) => !one.inUse && one.pipeline === pipeline);
     if (free) return free;
-    const decoded = new DecodedKernel(kernel, pipeline, this.host.description, this.timings(kernel));
+    const decoded = new DecodedKernel(this.arena, kernel, pipeline, this.host.description, this.timings(kernel));
     this.markForPolicies(decoded);
     this.decoded.set(kernel, [...known, decoded]);
     return decoded;

@@ -10,6 +10,8 @@ import type { RunningLaunch } from "../threads/launch.js";
 export class BlockDispatch {
   /** The policy that places blocks, if one does. */
   readonly policy: AttachedPolicy | undefined;
+  /** If not, a block that fits no SM stays so until a warp ends. */
+  readonly isUpToPolicies: boolean;
   readonly assign: ((warp: Warp, lane: number) => number) | undefined;
   private readonly place: Dispatcher["place"] | undefined;
   private nextSm = 0;
@@ -25,6 +27,7 @@ export class BlockDispatch {
       "place blocks",
     );
     this.policy = policies.find(({ gpu }) => gpu === claimant);
+    this.isUpToPolicies = claimant !== undefined || policies.some(({ sms }) => sms.some(({ hooks }) => hooks.allocator));
     if (!claimant) return;
     const owned = { policy: claimant.policy, hooks: claimant.hooks.dispatcher! };
     this.place = guarded(owned, "place", host, (placement, _sm, launches) => {

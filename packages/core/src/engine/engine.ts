@@ -1,6 +1,6 @@
 // The GPU's clock. In each quantum: start launches, place blocks, run each SM, and let the memory system catch up.
 import type { CoreDescription } from "../description.js";
-import { InputError, PolicyError } from "../errors.js";
+import { InputError } from "../errors.js";
 import type { ClockDomains, Clocks } from "../hardware.js";
 import type { GpuHooks } from "../hooks.js";
 import type { MemoryHooks, MemorySystem } from "../memory-port.js";
@@ -13,9 +13,12 @@ import type { Buffers, Policy } from "../policy.js";
 import type { CodeNeeds } from "../program.js";
 import type { Activity, InstructionProfile, LaunchResult, Measurements } from "../results.js";
 import { Multiprocessor } from "../sm/multiprocessor.js";
-import { isStuck, nextIssueAt, STARVATION_CYCLES, whereaboutsOn } from "../sm/progress.js";
+import { isStuck, STARVATION_CYCLES, whereaboutsOn } from "../sm/progress.js";
+import type { Arena } from "../structs/arena.js";
+import { NEVER } from "../structs/struct.js";
 import { RunningLaunch, type LaunchRequest } from "../threads/launch.js";
-import type { Pipeline } from "../threads/operation.js";
+import type { Pipeline } from "../threads/decoded-kernel.js";
+import { Spares } from "../threads/spares.js";
 import { describeWhereabouts, type Whereabouts } from "../threads/whereabouts.js";
 import { Timers } from "../timers.js";
 import { clockControl, completeClocks, Timeline } from "./clocks.js";
@@ -24,13 +27,12 @@ import { BlockDispatch } from "./dispatch.js";
 import { FunctionalRun } from "./functional.js";
 import { explainHang } from "./hang.js";
 import { activityOf, measure, profile } from "./measure.js";
+import { SmArray } from "./sm-array.js";
 import { Streams, type StreamStep } from "./streams.js";
 
 const MAX_POLICIES = 31;
 /** Progress is reported after so many warp instructions or quanta. */
 const WORK_BETWEEN_REPORTS = 2 ** 18;
-/** Keeps each SM's limit a small integer, which is faster to compare. */
-const MOST_ISSUES_IN_QUANTUM = 2 ** 24;
 
 export interface Progress {
   readonly cycles: number;
@@ -42,6 +44,7 @@ export interface Progress {
 }
 
 export interface EngineOptions {
+  readonly arena: Arena;
   readonly description: CoreDescription;
   readonly domains: ClockDomains;
   readonly policies: readonly Policy[];
@@ -89,6 +92,8 @@ export class Engine implements Host {
     start: (launch) => (launch.request.functional ? this.runFunctionally(launch) : this.start(launch)),
   });
   private readonly timeline: Timeline;
+  private readonly smArray: SmArray;
+  private readonly spares: Spares;
   private launchCount = 0;
   private readonly timers = new Timers();
   private readonly hooks: GpuHooks;
@@ -100,7 +105,7 @@ export class Engine implements Host {
   private mayDispatch = false;
 
   constructor(private readonly options: EngineOptions) {
-    const { description, policies, usual, skipIdle } = options;
+    const { arena, description, policies, usual, skipIdle } = options;
     const twice = policies.find(
       ({ name }, index) => policies.findIndex((other) => other.name === name) < index,
     );
@@ -114,7 +119,7 @@ export class Engine implements Host {
     this.timeline = new Timeline(this.clocks.coreMHz);
     this.sms = Array.from(
       { length: description.sms },
-      (_, id) => new Multiprocessor(id, description, skipIdle),
+      (_, id) => new Multiprocessor(arena, id, description, skipIdle),
     );
 
     this.policies = policies.map((policy) => new AttachedPolicy(policy, this));
@@ -128,11 +133,13 @@ export class Engine implements Host {
     };
     this.askForClocks = clockControl(gpuHooks, this);
     this.dispatch = new BlockDispatch(this, this.policies);
-    this.decoder = new Decoder(this, this.policies);
+    this.decoder = new Decoder(arena, this, this.policies);
     this.memory = options.createMemory(combineMemoryHooks(this.policies, this));
     for (const sm of this.sms) {
       sm.connect(combineSmHooks(sm, this.policies, this.gates, this.dispatch.assign), this.memory);
     }
+    this.smArray = new SmArray(this.sms);
+    this.spares = new Spares(arena);
     this.codeNeeds = {
       regrouping: this.sms.some((sm) => sm.regrouping),
       addresses: policies.some(({ definition }) => definition.readsAddresses),
@@ -160,7 +167,7 @@ export class Engine implements Host {
 
   /** Throws an `InputError` if a block fits no SM. */
   enqueue(request: LaunchRequest): void {
-    const launch = new RunningLaunch(this.launchCount, request, this.description);
+    const launch = new RunningLaunch(this.launchCount, request, this.description, this.spares);
     this.launchCount++;
     this.enqueueStep(launch.stream, launch);
   }
@@ -260,7 +267,7 @@ export class Engine implements Host {
   private runFunctionally(launch: RunningLaunch): void {
     launch.start(this.now, 0, this.decoder.acquire(launch.kernel, "untimed"));
     const issuedBefore = this.issued;
-    const run = new FunctionalRun(launch, this.description, this.options.maxInstructions - issuedBefore);
+    const run = new FunctionalRun(launch, this.description, this.allowedIssues);
     const whereabouts = (): Whereabouts[] => run.whereabouts();
     try {
       while (!run.isDone) {
@@ -271,6 +278,11 @@ export class Engine implements Host {
       this.finished[launch.id] = launch.result(this.now);
     }
     launch.close();
+    this.options.arena.free(run);
+  }
+
+  private get allowedIssues(): number {
+    return Math.min(this.options.maxInstructions - this.issued, NEVER);
   }
 
   /** Says whether anything happened on any SM. */
@@ -281,31 +293,11 @@ export class Engine implements Host {
     if (hasFired) this.setClocks();
     if (hasFired || this.mayDispatch) this.dispatch.run(this.launches);
 
-    const allowed = Math.min(this.options.maxInstructions - this.issued, MOST_ISSUES_IN_QUANTUM);
-    let issued = 0;
-    let hasActed = false;
-    for (const sm of this.sms) {
-      if (sm.sleepsThrough(end)) continue;
-      const before = sm.issued;
-      sm.issueLimit = before + allowed - issued;
-      if (sm.run(start, end)) hasActed = true;
-      issued += sm.issued - before;
-      if (sm.hooks.onStuck && sm.issued === before && isStuck(sm)) {
-        sm.hooks.onStuck();
-        hasActed = true;
-      }
-      const excess = sm.hooks.allocator && sm.residents.ledger.excess();
-      if (excess)
-        throw new PolicyError(
-          sm.hooks.allocatorName,
-          "allocator",
-          end,
-          `it over-allocated SM ${sm.id}: ${excess}.`,
-        );
-    }
+    this.smArray.run(start, end, this.allowedIssues);
+    const { issued, hasActed, hasFreedRoom } = this.smArray;
     this.memory.advance(start, end);
     this.now = end;
-    this.mayDispatch = hasActed;
+    this.mayDispatch = this.dispatch.isUpToPolicies ? hasActed : hasFreedRoom;
 
     this.noteWork(issued, this.launches[0], this.whereabouts);
     if (issued > 0) this.lastIssueAt = end;
@@ -316,13 +308,13 @@ export class Engine implements Host {
   /** After a quantum in which nothing happened, skips those in which nothing will. */
   private waitForNextEvent(): void {
     const endings = this.launches.filter(isOver);
-    let next = Math.min(
+    const next = Math.min(
       this.nextStepAt,
+      this.smArray.nextEventAt(),
       this.timers.nextAt(this.memory.nextEventAt()),
       ...endings.map(({ endAt }) => endAt),
     );
-    for (const sm of this.sms) next = sm.timers.nextAt(Math.min(next, nextIssueAt(sm)));
-    if (next === Infinity) throw explainHang(this);
+    if (next >= NEVER) throw explainHang(this);
     const { quantum } = this.description;
     if (this.options.skipIdle) this.moveTo(this.now + Math.floor((next - this.now) / quantum) * quantum);
   }
@@ -330,7 +322,7 @@ export class Engine implements Host {
   /** Policies' timers can keep the clock going for ever, with no warp ever issuing. */
   private checkForHang(): void {
     const isWaitingForPolicy = (sm: Multiprocessor): boolean =>
-      sm.residents.blocks.length === 0 || isStuck(sm);
+      sm.residents.blockCount === 0 || isStuck(sm);
     const isUnderWay = (launch: RunningLaunch): boolean =>
       launch.accessesInFlight > 0 || launch.endAt >= this.now;
     if (this.sms.every(isWaitingForPolicy) && !this.launches.some(isUnderWay)) throw explainHang(this);
@@ -339,7 +331,7 @@ export class Engine implements Host {
   private moveTo(cycle: number): void {
     if (cycle <= this.now) return;
     this.now = cycle;
-    for (const sm of this.sms) sm.now = cycle;
+    this.smArray.moveTo(cycle);
   }
 
   private readonly whereabouts = (): Whereabouts[] => this.sms.flatMap(whereaboutsOn);

@@ -1,9 +1,10 @@
 // Runs a launch for its results alone. The code and the steering are those of a timed run.
 import type { CoreDescription } from "../description.js";
-import { NO_CODE, writeClock } from "../program.js";
+import type { Int, Long } from "../structs/struct.js";
 import type { RunningLaunch } from "../threads/launch.js";
+import { Flow } from "../threads/operation.js";
 import { goTo, switchPath } from "../threads/paths.js";
-import { spinsBeforeYield, steer, type Steering } from "../threads/steer.js";
+import { steer, Steering } from "../threads/steer.js";
 import { RunningBlock, type RunningWarp } from "../threads/warp.js";
 import { deadlock, parkedThreads, type Whereabouts } from "../threads/whereabouts.js";
 import { lowestBit } from "../bits.js";
@@ -11,19 +12,18 @@ import { lowestBit } from "../bits.js";
 /** A warp lets the others run after so many instructions, in case it waits for them in a way that we cannot see. */
 const TURN = 2 ** 16;
 
-export class FunctionalRun implements Steering {
-  readonly spinsBeforeYield: number;
+export class FunctionalRun extends Steering {
   /** Warp instructions so far. They also serve as the clock. */
-  issued = 0;
+  issued: Long = 0;
   private blocks: RunningBlock[] = [];
-  private turnEndsAt = 0;
+  private turnEndsAt: Long = 0;
 
   constructor(
     private readonly launch: RunningLaunch,
-    private readonly description: CoreDescription,
-    private readonly issueLimit: number,
+    description: CoreDescription,
+    private readonly issueLimit: Long,
   ) {
-    this.spinsBeforeYield = spinsBeforeYield(description);
+    super(launch.arena, description);
   }
 
   get isDone(): boolean {
@@ -63,11 +63,11 @@ export class FunctionalRun implements Steering {
     return [...running.map(locate), ...this.blocks.flatMap(parkedThreads)];
   }
 
-  wake(): void {
+  wake(_warp: RunningWarp, _waiters: Int): void {
     // Each warp looks for a path to run when its turn comes.
   }
 
-  onSpin(): void {
+  onSpin(_warp: RunningWarp): void {
     this.turnEndsAt = 0;
   }
 
@@ -78,9 +78,7 @@ export class FunctionalRun implements Steering {
       let ran = false;
       let wasCutShort = false;
       for (const warp of block.warps) {
-        if (warp.lanes === 0) switchPath(warp);
-        if (warp.lanes === 0) continue;
-        this.runWarp(warp);
+        if (!this.runWarp(warp)) continue;
         ran = true;
         wasCutShort ||= warp.lanes !== 0;
       }
@@ -88,10 +86,17 @@ export class FunctionalRun implements Steering {
       if (wasCutShort || this.issued - started > TURN * block.warps.length) return true;
     }
     block.close();
+    for (const warp of block.warps) warp.free();
     return false;
   }
 
-  private runWarp(warp: RunningWarp): void {
+  /**
+   * Gives a warp its turn, and says whether it could run.
+   * @wasm
+   */
+  private runWarp(warp: RunningWarp): boolean {
+    if (warp.lanes === 0) switchPath(warp);
+    if (warp.lanes === 0) return false;
     let { issued } = this;
     this.turnEndsAt = Math.min(issued + TURN, this.issueLimit);
     while (warp.lanes !== 0 && issued < this.turnEndsAt) {
@@ -99,13 +104,12 @@ export class FunctionalRun implements Steering {
       issued += op.ptxCount;
       op.issues++;
       op.threads += warp.size;
-      if (op.code !== NO_CODE) {
-        if (op.readsClock === true) writeClock(warp.execution, issued);
-        warp.guard = warp.run(op.code);
-      }
-      if (op.isPlain === true || op.isAccess === true) goTo(warp, op.next);
+      if (op.readsClock) warp.launch.writeClock(issued);
+      warp.run(op.code);
+      if (op.flow === Flow.Next) goTo(warp, op.next);
       else steer(warp, op, this);
     }
     this.issued = issued;
+    return true;
   }
 }

@@ -4,7 +4,8 @@ import type { Activity, InstructionProfile, LaunchResult, Measurements } from ".
 import type { Multiprocessor } from "../sm/multiprocessor.js";
 import { issuingWarps } from "../sm/progress.js";
 import { ratio, WARP_STATES, type Stats, type WarpState } from "../stats.js";
-import type { DecodedKernel, Operation } from "../threads/operation.js";
+import type { DecodedKernel } from "../threads/decoded-kernel.js";
+import type { Operation } from "../threads/operation.js";
 import type { Engine } from "./engine.js";
 
 const STATES = Object.keys(WARP_STATES) as WarpState[];
@@ -67,7 +68,7 @@ function addTimingStats(stats: Stats, engine: Engine, cycles: number): void {
   );
   stats.occupancy = ratio(residentCycles, cycles * sms.length * description.sm.warps);
   stats.warpCycles = overSms(
-    (sm) => sm.warpCycles + sum(issuingWarps(sm), (warp) => warp.readyAt - warp.startAt),
+    (sm) => sm.residents.issuingWarpCycles + sum(issuingWarps(sm), (warp) => warp.readyAt - warp.startAt),
   );
   for (const [state, total] of Object.entries(warpCyclesOf(timed))) stats[`warpCycles.${state}`] = total;
   addMemoryStats(stats, engine, cycles);

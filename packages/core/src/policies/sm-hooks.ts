@@ -76,7 +76,7 @@ export function combineSmHooks(
     for (const scheduler of sm.schedulers) {
       const hooks = policies[owned.indexOf(picker)].scheduler(sm.id, scheduler.id)!;
       requireHooks(hooks, "scheduler", ["pick"]);
-      scheduler.picker = hooks.hooks;
+      scheduler.setPicker(hooks);
     }
   }
   const observers = owned.map((one) => guarded(one, "onIssue", sm));

@@ -1,6 +1,6 @@
 import { lowestBit, rotateLeft } from "../bits.js";
 import type { FormingWarp } from "../hardware.js";
-import { WARP_SIZE } from "../program.js";
+import { NO_CODE, WARP_SIZE } from "../program.js";
 import type { Operation } from "../threads/operation.js";
 import { RunningWarp, Status } from "../threads/warp.js";
 import type { Regrouping } from "./regrouping.js";
@@ -59,12 +59,13 @@ export class Group extends RunningWarp implements FormingWarp {
     return this.threads === undefined;
   }
 
-  override run(code: number): number {
-    if (this.isAtHome) return this.execution.step(code, this.frame, this.lanes);
+  /** `run`, wherever its threads are from. */
+  runThreads(code: number): void {
+    if (code === NO_CODE || this.isAtHome) return this.run(code);
     const threads = this.threads!;
     const { handles } = this.owner;
     for (let lane = 0; lane < WARP_SIZE; lane++) threadTable[lane] = handles[threads[lane]];
-    return this.execution.stepThreads(code, threadTable, this.lanes);
+    this.guard = this.launch.execution.stepThreads(code, threadTable, this.lanes);
   }
 
   /** Calls back for each launched warp that has threads in these lanes, with the lanes that they have there. */
@@ -96,7 +97,7 @@ export class Group extends RunningWarp implements FormingWarp {
 
   /** Drops all threads but these. */
   keep(lanes: number): void {
-    this.setLanes(lanes);
+    this.lanes = lanes;
     if (lanes === 0) return this.owner.remove(this);
     if (this.threads) {
       this.setHome(this.homeOf(lowestBit(lanes)));

@@ -38,6 +38,6 @@ export class IssueView implements Issue {
   }
 
   private read(place: number): number {
-    return this.warp.execution.outcome[place];
+    return this.warp.launch.outcome[place];
   }
 }

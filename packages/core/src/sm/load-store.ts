@@ -1,54 +1,61 @@
 // The load/store unit: times shared and constant accesses itself, and hands the rest to the memory system.
-import { later } from "../cycles.js";
-import type { CoreDescription } from "../description.js";
 import type { AccessKind } from "../hardware.js";
-import type { AccessInFlight, MemoryPort, MemorySystem, Unit } from "../memory-port.js";
+import { AccessInFlight, Intent, NOT_KNOWN, type MemoryPort, type MemorySystem, type Unit } from "../memory-port.js";
 import { MAX_LINES, Outcome, SCRATCH_LINES, type Instruction } from "../program.js";
-import { UNWATCHED } from "../threads/dependences.js";
+import { Struct, type Int, type Long } from "../structs/struct.js";
+import type { RunningLaunch } from "../threads/launch.js";
 import type { Operation } from "../threads/operation.js";
 import { Status, type RunningWarp } from "../threads/warp.js";
 import { AsyncCopies, type Copy } from "./async-copies.js";
 import type { Multiprocessor } from "./multiprocessor.js";
 
-/** In a scoreboard: the memory system has not yet said when the result comes. */
-export const NOT_KNOWN = -1;
 export const SCRATCH_LINES_PER_SM = 2 ** 18;
 const ALL_SECTORS = 0b1111;
 
-class PooledAccess implements AccessInFlight {
-  handle = -1;
-  outstanding = 0;
-  doneAt = 0;
-  replies = 0;
-  repliedAt = 0;
-  kind: AccessKind = "load";
-  lineCount = 0;
-  bypassesL1 = false;
-  laneWords = 1;
-  id = 0;
-  instruction: Instruction | undefined = undefined;
-  entry = UNWATCHED;
-  addedLatency = 0;
-  copy: Copy | undefined = undefined;
-  onDone: (() => void) | undefined = undefined;
+class PooledAccess extends AccessInFlight {
+  /** Both undefined for a policy's own traffic. */
+  issuer: RunningWarp | undefined = undefined;
+  op: Operation | undefined = undefined;
+  launch!: RunningLaunch;
   nextFree: PooledAccess | undefined = undefined;
+  copy: Copy | undefined = undefined;
+  /** For a policy's own traffic. */
+  sentFor: RunningWarp | undefined = undefined;
+  onDone: (() => void) | undefined = undefined;
 
   constructor(
-    readonly sm: number,
-    public warp: RunningWarp,
-  ) {}
+    private readonly owner: LoadStoreUnit,
+    sm: number,
+  ) {
+    super(owner.arena);
+    this.sm = sm;
+  }
+
+  get warp(): RunningWarp {
+    return this.issuer ?? this.sentFor!;
+  }
+
+  get instruction(): Instruction | undefined {
+    return this.op?.instruction;
+  }
+
+  finish(): void {
+    this.owner.finish(this);
+  }
 }
 
-export class LoadStoreUnit {
+export class LoadStoreUnit extends Struct {
   readonly port: MemoryPort;
-  sharedAccesses = 0;
-  sharedPasses = 0;
-  globalAccesses = 0;
-  globalLines = 0;
-  inFlight = 0;
-  private nextId = 0;
+  inFlight: Int = 0;
   private firstFree: PooledAccess | undefined = undefined;
-  private readonly timing: CoreDescription["sm"];
+  sharedAccesses: Long = 0;
+  sharedPasses: Long = 0;
+  globalAccesses: Long = 0;
+  globalLines: Long = 0;
+  private nextId: Long = 0;
+  private readonly sharedLatency: Long;
+  private readonly passCycles: Long;
+  private readonly conflictLatency: Long;
   private scratchLines: Int32Array | undefined = undefined;
 
   constructor(
@@ -56,52 +63,43 @@ export class LoadStoreUnit {
     readonly unit: Unit,
     memory: MemorySystem,
   ) {
-    this.timing = sm.description.sm;
-    this.port = memory.connect(sm.id, unit, (access) => this.finish(access as PooledAccess));
+    super(sm.arena);
+    this.sharedLatency = sm.description.sm.sharedLatency;
+    this.passCycles = sm.description.sm.sharedPassCycles;
+    this.conflictLatency = sm.description.sm.sharedConflictLatency;
+    this.port = memory.connect(sm.id, unit);
   }
 
   /** Times a load, store, atomic or asynchronous copy whose code has just run. */
-  access(warp: RunningWarp, op: Operation, now: number): void {
-    const { outcome } = warp.execution;
-    const { instruction } = op;
-    let passes = outcome[Outcome.Passes];
+  access(warp: RunningWarp, op: Operation, now: Long): void {
+    const { outcome } = warp.launch;
+    const passes = outcome[Outcome.Passes];
     const lineCount = outcome[Outcome.LineCount];
     let doneAt = now + op.latency;
     if (passes > 0) {
-      const { sharedLatency, sharedPassCycles, sharedConflictLatency } = this.timing;
-      if (instruction.space === "constant") {
-        doneAt += (passes - 1) * op.interval;
-      } else {
-        passes = later(passes, op.leastPasses);
-        doneAt = now + sharedLatency + op.addedLatency + (passes - 1) * sharedConflictLatency;
-        this.unit.freeAt = later(now + passes * sharedPassCycles, this.unit.freeAt);
-        this.sharedAccesses++;
-        this.sharedPasses += passes;
-      }
+      if (op.isConstant) doneAt += (passes - 1) * op.interval;
+      else doneAt = this.passShared(Math.max(passes, op.leastPasses), now) + op.addedLatency;
     }
-    if (lineCount === 0) {
-      warp.scoreboard[op.entry] = doneAt;
-      return;
-    }
+    if (lineCount === 0) return warp.scoreboard.set(op.entry, doneAt);
+
     this.globalAccesses++;
     this.globalLines += lineCount;
-    const access = this.begin(
-      warp,
-      op.kind === "store" || op.kind === "atomic" ? op.kind : "load",
-      lineCount,
-      doneAt - op.addedLatency,
-    );
-    access.instruction = instruction;
-    access.bypassesL1 = instruction.bypassesL1 === true;
-    access.laneWords = op.laneWords;
-    access.entry = op.entry;
-    access.addedLatency = op.addedLatency;
-    if (op.kind === "asyncCopy") access.copy = (warp.copies ??= new AsyncCopies()).begin(now);
-    warp.scoreboard[op.entry] = NOT_KNOWN;
+    const access = this.begin(warp.launch, op.intent, lineCount, doneAt - op.addedLatency);
+    access.issuer = warp;
+    access.op = op;
+    access.bypassesL1 = op.bypassesL1;
+    access.lanes = warp.size;
+    access.laneBytes = op.laneBytes;
+    if (op.isAsync) this.beginCopy(access, warp, now);
+    warp.accessesInFlight++;
+    warp.scoreboard.set(op.entry, NOT_KNOWN);
     this.port.send(access, outcome, Outcome.Lines, now);
   }
 
-  /** Times the instructions that group asynchronous copies and wait for them. */
+  /**
+   * Times the instructions that group asynchronous copies and wait for them.
+   * @javascript
+   */
   track(warp: RunningWarp, op: Operation): void {
     const copies = (warp.copies ??= new AsyncCopies());
     if (op.kind === "asyncCommit") return copies.commit();
@@ -110,66 +108,91 @@ export class LoadStoreUnit {
   }
 
   /** Sends whole lines of the SM's scratch space, for a policy. */
-  transfer(
-    warp: RunningWarp,
-    kind: AccessKind,
-    line: number,
-    count: number,
-    onDone: (() => void) | undefined,
-  ): void {
-    const lines = (this.scratchLines ??= new Int32Array(2 * MAX_LINES));
+  transfer(warp: RunningWarp, kind: AccessKind, line: number, count: number, onDone: (() => void) | undefined): void {
+    const lines = (this.scratchLines ??= this.arena.ints(2 * MAX_LINES));
     const first = SCRATCH_LINES + this.sm.id * SCRATCH_LINES_PER_SM + line;
     for (let index = 0; index < count; index++) {
       lines[2 * index] = first + index;
       lines[2 * index + 1] = ALL_SECTORS;
     }
-    const access = this.begin(warp, kind, count, this.sm.now + 1);
-    access.instruction = undefined;
+    const access = this.begin(warp.launch, Intent[kind], count, this.sm.now + 1);
+    access.issuer = access.op = undefined;
     access.bypassesL1 = false;
-    access.laneWords = 1;
-    access.entry = UNWATCHED;
-    access.addedLatency = 0;
+    access.lanes = warp.size;
+    access.laneBytes = 0;
+    access.sentFor = warp;
     access.onDone = onDone;
-    this.port.send(access, lines, 0, this.sm.now);
+    this.send(access, lines);
   }
 
-  private begin(warp: RunningWarp, kind: AccessKind, lineCount: number, doneAt: number): PooledAccess {
-    const access = this.firstFree ?? new PooledAccess(this.sm.id, warp);
+  finish(access: PooledAccess): void {
+    const { issuer, op, launch } = access;
+    const doneAt = access.doneAt + (op === undefined ? 0 : op.addedLatency);
+    launch.accessesInFlight--;
+    launch.endAt = Math.max(launch.endAt, doneAt);
+    this.inFlight--;
+    access.nextFree = this.firstFree;
+    this.firstFree = access;
+    if (issuer === undefined) return this.finishTransfer(access, doneAt);
+
+    issuer.accessesInFlight--;
+    issuer.scoreboard.set(op!.entry, doneAt);
+    if (op!.isAsync) this.finishCopy(access, issuer, doneAt);
+    if (issuer.status === Status.AwaitingLoad) this.sm.resumeAfterLoad(issuer);
+  }
+
+  /** Holds the unit for a shared access's passes, and returns when its data is there. */
+  private passShared(passes: Int, now: Long): Long {
+    this.unit.freeAt = Math.max(now + passes * this.passCycles, this.unit.freeAt);
+    this.sharedAccesses++;
+    this.sharedPasses += passes;
+    return now + this.sharedLatency + (passes - 1) * this.conflictLatency;
+  }
+
+  private begin(launch: RunningLaunch, intent: Intent, lineCount: Int, doneAt: Long): PooledAccess {
+    const access = this.firstFree ?? this.newAccess();
     this.firstFree = access.nextFree;
     access.id = this.nextId++;
-    access.warp = warp;
-    access.kind = kind;
+    access.launch = launch;
+    access.intent = intent;
     access.lineCount = lineCount;
     access.doneAt = doneAt;
-    warp.block.launch.accessesInFlight++;
+    launch.accessesInFlight++;
     this.inFlight++;
     return access;
   }
 
-  private finish(access: PooledAccess): void {
-    const { warp, copy, onDone } = access;
-    const doneAt = access.doneAt + access.addedLatency;
-    const { launch } = warp.block;
-    launch.accessesInFlight--;
-    if (doneAt > launch.endAt) launch.endAt = doneAt;
-    this.inFlight--;
-    warp.scoreboard[access.entry] = doneAt;
-    access.copy = access.onDone = undefined;
-    access.nextFree = this.firstFree;
-    this.firstFree = access;
+  /** @wasm */
+  private send(access: PooledAccess, lines: Int32Array): void {
+    this.port.send(access, lines, 0, this.sm.now);
+  }
 
-    if (onDone !== undefined) this.sm.at(doneAt, onDone);
-    if (copy !== undefined) {
-      copy.doneAt = doneAt;
-      this.settle(warp, warp.copies!);
-    }
-    if (warp.status === Status.AwaitingLoad) this.sm.resumeAfterLoad(warp);
+  /** @javascript */
+  private newAccess(): PooledAccess {
+    return new PooledAccess(this, this.sm.id);
+  }
+
+  /** @javascript */
+  private finishTransfer(access: PooledAccess, doneAt: Long): void {
+    if (access.onDone !== undefined) this.sm.at(doneAt, access.onDone);
+    access.onDone = undefined;
+  }
+
+  /** @javascript */
+  private beginCopy(access: PooledAccess, warp: RunningWarp, now: Long): void {
+    access.copy = (warp.copies ??= new AsyncCopies()).begin(now);
+  }
+
+  /** @javascript */
+  private finishCopy(access: PooledAccess, warp: RunningWarp, doneAt: Long): void {
+    access.copy!.doneAt = doneAt;
+    this.settle(warp, warp.copies!);
   }
 
   private settle(warp: RunningWarp, copies: AsyncCopies): void {
     if (copies.waitEntry === undefined) return;
     const doneAt = copies.awaitedDoneAt();
-    warp.scoreboard[copies.waitEntry] = doneAt === Infinity ? NOT_KNOWN : doneAt;
+    warp.scoreboard.set(copies.waitEntry, doneAt === Infinity ? NOT_KNOWN : doneAt);
     if (doneAt !== Infinity) copies.waitEntry = undefined;
   }
 }

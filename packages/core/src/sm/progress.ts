@@ -1,6 +1,7 @@
 // Whether an SM can go on, and if not, why not.
 import { lowestBit } from "../bits.js";
 import { PolicyError } from "../errors.js";
+import { NEVER, type Long } from "../structs/struct.js";
 import { Status, type RunningWarp } from "../threads/warp.js";
 import { describeWhereabouts, parkedThreads, type Whereabouts } from "../threads/whereabouts.js";
 import type { Group } from "./group.js";
@@ -16,27 +17,16 @@ export function issuingWarps(sm: Multiprocessor): RunningWarp[] {
   return [...launched.filter((warp) => !isGone(warp)), ...(sm.regrouping?.groups ?? [])];
 }
 
-/** The first cycle in which a warp could issue with no help from a policy or from memory, or `Infinity`. */
-export function nextIssueAt(sm: Multiprocessor): number {
-  let next = Infinity;
-  for (const warp of sm.residents.slots) next = Math.min(next, issueAt(sm, warp));
-  for (const group of sm.regrouping?.groups ?? []) next = Math.min(next, issueAt(sm, group));
+/** The first cycle in which a warp could issue with no help from a policy or from memory, or `NEVER`. */
+export function nextIssueAt(sm: Multiprocessor): Long {
+  let next = sm.regrouping === undefined ? NEVER : sm.regrouping.nextCompletionAt();
+  for (let id = 0; id < sm.schedulerCount; id++) next = Math.min(next, sm.rota.get(id).nextIssueAt(sm.now));
   return next;
-}
-
-function issueAt(sm: Multiprocessor, warp: RunningWarp | undefined): number {
-  // It goes back to its policy a cycle early.
-  if (warp?.status === Status.Completing) return warp.readyAt - 1;
-  if (warp?.status !== Status.Listed) return Infinity;
-  const scheduler = sm.schedulers[warp.scheduler];
-  // The wheel must be visited when the warp becomes ready, even if its unit is still busy then.
-  if (warp.readyAt >= sm.now) return warp.readyAt;
-  return Math.max(scheduler.freeAt, scheduler.units[warp.op.unit].freeAt);
 }
 
 /** Warps are left, and only a policy can let one go on. */
 export function isStuck(sm: Multiprocessor): boolean {
-  return sm.residents.blocks.length > 0 && sm.loadStore.inFlight === 0 && nextIssueAt(sm) === Infinity;
+  return sm.residents.blockCount > 0 && sm.loadStore.inFlight === 0 && nextIssueAt(sm) === NEVER;
 }
 
 /** The policy that keeps a warp from issuing, and the hook in which it would let go. */

@@ -3,22 +3,21 @@
 // collectives, threads wait at home, exactly as they do without regrouping.
 import { ALL_LANES, countBits } from "../bits.js";
 import type { Regrouper } from "../hooks.js";
-import type { Unit } from "../memory-port.js";
+import { NOT_KNOWN, type Unit } from "../memory-port.js";
 import { NO_CODE, Outcome, WARP_SIZE } from "../program.js";
+import { NEVER, Struct, type Long } from "../structs/struct.js";
 import { endThreads, park } from "../threads/barriers.js";
 import { FIRST_ENTRY } from "../threads/dependences.js";
 import type { Operation } from "../threads/operation.js";
-import { Path } from "../threads/paths.js";
 import { firstTarget, hasSpun, lanesWithFirstTarget, takenLanes } from "../threads/steer.js";
 import { Status, type RunningWarp } from "../threads/warp.js";
 import { COMPLETION_CYCLES, Completions } from "./completions.js";
 import { Group } from "./group.js";
-import { NOT_KNOWN } from "./load-store.js";
 import type { Multiprocessor } from "./multiprocessor.js";
 import type { Scheduler } from "./scheduler.js";
 import { Waits } from "./waits.js";
 
-export class Regrouping {
+export class Regrouping extends Struct {
   readonly groups: Group[] = [];
   readonly homes: readonly (RunningWarp | undefined)[];
   /** For each thread's `slot * WARP_SIZE + lane`, what its execution knows it as. */
@@ -34,6 +33,7 @@ export class Regrouping {
     private readonly sm: Multiprocessor,
     private readonly policy: Regrouper,
   ) {
+    super(sm.arena);
     this.homes = sm.residents.slots;
     this.waits = new Waits(sm);
   }
@@ -46,8 +46,8 @@ export class Regrouping {
     const { sm, groups } = this;
     if (group.status === Status.Listed) sm.suspend(group);
     if (group.bank) sm.schedulers[group.scheduler].remove(group);
-    sm.warpCycles += group.readyAt - group.startAt;
-    group.status = Status.Ended;
+    sm.residents.issuingWarpCycles += group.readyAt - group.startAt;
+    sm.residents.retire(group);
     group.isOpen = false;
     const last = groups.pop()!;
     if (last !== group) groups[(last.place = group.place)] = last;
@@ -92,18 +92,18 @@ export class Regrouping {
       if (group.bank && group.closedGates !== home.closedGates) this.regate(group);
   }
 
-  execute(scheduler: Scheduler, warp: RunningWarp, op: Operation): void {
-    (warp as Group).isOpen = false;
-    const conflicts = this.policy.bankConflicts?.(warp as Group) ?? 0;
+  /** @javascript */
+  execute(scheduler: Scheduler, warp: Group, op: Operation): void {
+    warp.isOpen = false;
+    const conflicts = this.policy.bankConflicts?.(warp) ?? 0;
     scheduler.freeAt += conflicts;
     warp.notBefore += conflicts;
     const runsAtHome = op.kind === "barrier" || op.kind === "collective";
-    if (op.code !== NO_CODE && !runsAtHome) warp.guard = warp.run(op.code);
+    if (!runsAtHome) warp.runThreads(op.code);
   }
 
-  /** Moves a group on from the instruction that it has just run. */
-  steer(warp: RunningWarp, op: Operation): void {
-    const group = warp as Group;
+  /** Moves a group on from the instruction that it has just run. @javascript */
+  steer(group: Group, op: Operation): void {
     if (this.policy.independentLanes) this.chargeByLane(group, op);
     switch (op.kind) {
       case "branch":
@@ -123,15 +123,14 @@ export class Regrouping {
     }
   }
 
-  /** Hands a group back as soon as it is known when its instruction is complete. */
-  complete(warp: RunningWarp): void {
-    const group = warp as Group;
-    const loadedAt = group.scoreboard[FIRST_ENTRY];
+  /** Hands a group back as soon as it is known when its instruction is complete. @javascript */
+  complete(group: Group): void {
+    const loadedAt = group.scoreboard.get(FIRST_ENTRY);
     group.status = loadedAt === NOT_KNOWN ? Status.AwaitingLoad : Status.Completing;
     if (loadedAt === NOT_KNOWN) return;
     if (loadedAt > group.readyAt) {
       group.op.memoryCycles += loadedAt - group.readyAt;
-      this.sm.timeline?.spend(group, "memory", loadedAt);
+      this.sm.timeline?.awaitOperands(group, loadedAt, loadedAt);
       group.readyAt = loadedAt;
     }
     const { sm } = this;
@@ -143,25 +142,32 @@ export class Regrouping {
     sm.visitAt(due);
   }
 
+  /** @javascript */
+  nextCompletionAt(): Long {
+    return this.groups.reduce((next, group) => (group.status === Status.Completing ? Math.min(next, group.readyAt - 1) : next), NEVER);
+  }
+
   deliverCompletions(now: number): void {
+    this.sm.residents.freeRetired();
     for (let group = this.completions.take(now); group; group = group.nextToComplete) {
       this.alone[0] = group;
       this.deliver(this.alone, group.from);
     }
   }
 
-  /** Turns the paths that a barrier or collective has let through into groups. */
-  regroupPaths(home: RunningWarp, at: number): void {
+  /** Turns the paths that a barrier or collective has let through into groups. @javascript */
+  regroupPaths(home: RunningWarp, at: Long): void {
     const byPlace = new Map<Operation, Group[]>();
-    for (let path = home.others; path; path = path.next) {
+    for (let path = home.others; path; path = home.others) {
+      home.others = path.next;
+      home.launch.spares.keepPath(path);
       path.op.barrierCycles += at - path.since;
       const group = new Group(this, home, path.op, path.lanes, path.since);
-      this.sm.timeline?.spend(group, "barrier", at);
+      this.sm.timeline?.awaitOthers(group, at);
       group.readyAt = at;
       if (!byPlace.get(path.op)?.push(group)) byPlace.set(path.op, [group]);
       this.policy.onThreadsGo?.(home.block, group.size);
     }
-    home.others = undefined;
     const { operations } = home.block.launch.decoded;
     for (const [op, groups] of byPlace) this.handBack(groups, operations[op.instruction.pc - 1], at);
   }
@@ -170,8 +176,8 @@ export class Regrouping {
   private chargeByLane(group: Group, op: Operation): void {
     const scheduler = this.sm.schedulers[group.scheduler];
     this.shorten(scheduler, group.size);
-    if (op.isAccess && group.execution.outcome[Outcome.LineCount] > 0) return;
-    this.shorten(scheduler.units[op.unit], group.size);
+    if (op.isAccess && group.launch.outcome[Outcome.LineCount] > 0) return;
+    this.shorten(scheduler.units.get(op.unit), group.size);
   }
 
   private shorten(unit: Unit, lanes: number): void {
@@ -238,14 +244,14 @@ export class Regrouping {
 
   private meet(group: Group, op: Operation): void {
     if (op.kind === "collective" && group.isAtHome && group.lanes === group.home.live) {
-      if (op.code !== NO_CODE) group.run(op.code);
-      if (op.resumeCode !== NO_CODE) group.run(op.resumeCode);
+      group.run(op.code);
+      group.run(op.resumeCode);
       return this.goTo(group, op, op.next);
     }
     group.forEachHome(group.lanes, (home, lanes) => {
-      const path = new Path(op, lanes, undefined);
+      const path = home.launch.spares.path(op, lanes, undefined);
       path.since = this.sm.now + 1;
-      park(home, path, op.code === NO_CODE ? 0 : home.execution.step(op.code, home.frame, lanes), this.sm);
+      park(home, path, op.code === NO_CODE ? 0 : home.launch.step(op.code, home.frame, lanes), this.sm);
       this.policy.onThreadsStop?.(home.block, countBits(lanes));
       this.waits.check(home);
     });
@@ -270,7 +276,7 @@ export class Regrouping {
 
   private awaitCompletion(group: Group, completeAt: number): void {
     group.op.dependenceCycles += completeAt - group.readyAt;
-    this.sm.timeline?.spend(group, "dependence", completeAt);
+    this.sm.timeline?.awaitResult(group, completeAt);
     group.readyAt = completeAt;
   }
 }

@@ -1,12 +1,17 @@
 // The blocks and warps that live on an SM: their arrival, their start and their end.
 import type { Launch } from "../hardware.js";
 import { WARP_SIZE } from "../program.js";
+import { Struct, type Int } from "../structs/struct.js";
 import { capacityOf, type RunningLaunch } from "../threads/launch.js";
 import { RunningBlock, Status, type RunningWarp } from "../threads/warp.js";
 import { Ledger } from "./ledger.js";
 import type { Multiprocessor } from "./multiprocessor.js";
 
-export class Residents {
+export class Residents extends Struct {
+  /** The length of `blocks`, for compiled code. */
+  blockCount: Int = 0;
+  /** A warp has ended in this quantum. */
+  hasFreedRoom = false;
   readonly ledger: Ledger;
   readonly blocks: RunningBlock[] = [];
   readonly slots: (RunningWarp | undefined)[] = [];
@@ -14,10 +19,15 @@ export class Residents {
   private readonly vacancies: number[] = [];
   /** The lifetimes of the warps that have ended, summed. */
   endedWarpCycles = 0;
+  /** The same for the warps that issue. Under regrouping those are not the launched ones. */
+  issuingWarpCycles = 0;
+  /** Warps that have ended, whose records an access may still refer to. */
+  private readonly retired: RunningWarp[] = [];
   private runningWarps: RunningWarp[] | undefined = undefined;
   private readonly tasks = new Int32Array(WARP_SIZE);
 
   constructor(private readonly sm: Multiprocessor) {
+    super(sm.arena);
     this.ledger = new Ledger(capacityOf(sm.description));
   }
 
@@ -40,9 +50,10 @@ export class Residents {
 
   admit(launch: RunningLaunch, index: number, startAt: number): void {
     const { allocator, onBlockStart } = this.sm.hooks;
+    this.freeRetired();
     const block = new RunningBlock(launch, index, this.sm.id);
     block.startAt = startAt;
-    this.blocks.push(block);
+    this.blockCount = this.blocks.push(block);
     this.ledger.charge(block);
     onBlockStart?.(block);
     if (allocator) allocator.admit(block);
@@ -60,15 +71,26 @@ export class Residents {
     warp.scheduler = warp.slot % sm.schedulers.length;
     warp.order = sm.nextOrder++;
     warp.startAt = warp.readyAt = Math.max(sm.nextCycle, block.startAt);
-    warp.frame = warp.execution.openWarp(block.handle, warp.index, this.assignTasks(warp));
-    sm.enrol(warp);
+    warp.frame = warp.launch.execution.openWarp(block.handle, warp.index, this.assignTasks(warp));
+    if (warp.launch.isRegrouped) sm.regrouping!.dissolve(warp);
+    else sm.enrol(warp, warp.scheduler);
     sm.hooks.onWarpStart?.(warp);
+  }
+
+  /**
+   * A warp that was not regrouped has issued its last instruction.
+   * @javascript
+   */
+  leave(warp: RunningWarp): void {
+    this.issuingWarpCycles += warp.readyAt - warp.startAt;
+    this.end(warp);
   }
 
   end(warp: RunningWarp): void {
     const { block } = warp;
     const { hooks, now } = this.sm;
-    warp.status = Status.Ended;
+    this.retire(warp);
+    this.hasFreedRoom = true;
     this.slots[warp.slot] = undefined;
     this.runningWarps = undefined;
     this.endedWarpCycles += now + 1 - warp.startAt;
@@ -84,11 +106,28 @@ export class Residents {
       this.blocks[place] = this.blocks[place + 1];
     }
     this.blocks.pop();
+    this.blockCount--;
     this.ledger.refund(block);
     this.noteRoom(block.launch);
     block.launch.endAt = Math.max(block.launch.endAt, now + 1);
     block.close();
     hooks.onBlockExit?.(block);
+  }
+
+  retire(warp: RunningWarp): void {
+    warp.status = Status.Ended;
+    this.retired.push(warp);
+  }
+
+  /** No compiled method may be working on a warp that has ended. */
+  freeRetired(): void {
+    const { retired } = this;
+    let kept = 0;
+    for (let index = 0; index < retired.length; index++) {
+      if (retired[index].accessesInFlight > 0) retired[kept++] = retired[index];
+      else retired[index].free();
+    }
+    while (retired.length > kept) retired.pop();
   }
 
   private noteRoom(launch: Launch): void {

@@ -1,14 +1,17 @@
 import type { Unit } from "../memory-port.js";
+import { Struct, type Long } from "../structs/struct.js";
 
 /** Sorts the cycles in which an SM issues nothing by whether its load/store unit is busy. */
-export class StallClock {
-  memoryStallCycles = 0;
-  idleCycles = 0;
-  private countedTo = 0;
+export class StallClock extends Struct {
+  memoryStallCycles: Long = 0;
+  idleCycles: Long = 0;
+  private countedTo: Long = 0;
 
-  constructor(private readonly loadStore: Unit) {}
+  constructor(private readonly loadStore: Unit) {
+    super(loadStore.arena);
+  }
 
-  countTo(now: number): this {
+  countTo(now: Long): StallClock {
     if (now <= this.countedTo) return this;
     const stalled = Math.max(0, Math.min(this.loadStore.freeAt, now) - this.countedTo);
     this.memoryStallCycles += stalled;
@@ -17,7 +20,7 @@ export class StallClock {
     return this;
   }
 
-  issueIn(now: number): void {
+  issueIn(now: Long): void {
     this.countTo(now).countedTo = now + 1;
   }
 }

@@ -2,27 +2,63 @@
 // A path that waits is parked on its warp; when it may go on, it is moved to the warp's other paths.
 import { ALL_LANES, countBits } from "../bits.js";
 import { NO_CODE, Outcome, WARP_SIZE } from "../program.js";
+import { Struct, type Int } from "../structs/struct.js";
+import { Flow, FROM_REGISTER } from "./operation.js";
 import { pushPath, type Path } from "./paths.js";
+import type { Steering } from "./steer.js";
 import type { RunningBlock, RunningWarp } from "./warp.js";
 
-export interface Waker {
-  /** Paths of the warp may go on. `waiters` is the number of warps that were let through together. */
-  wake(warp: RunningWarp, waiters: number): void;
+export const NO_BARRIER = -1;
+
+export class Barrier extends Struct {
+  id: Int = 0;
+  /** The block's next barrier, by id. */
+  next: Barrier | undefined = undefined;
+  /** Threads that it expects, or 0 for the whole block. */
+  threads: Int = 0;
+  arrivedWarps: Int = 0;
+  /** The warps that wait, in the order in which they came. */
+  waiters: Int = 0;
+  firstWaiter: RunningWarp | undefined = undefined;
+  private lastWaiter: RunningWarp | undefined = undefined;
+  votes: Int = 0;
+  voters: Int = 0;
+
+  reset(): void {
+    this.arrivedWarps = this.waiters = this.votes = this.voters = 0;
+    this.firstWaiter = undefined;
+  }
+
+  hold(warp: RunningWarp): void {
+    warp.nextWaiter = undefined;
+    if (this.waiters++ === 0) this.firstWaiter = warp;
+    else this.lastWaiter!.nextWaiter = warp;
+    this.lastWaiter = warp;
+  }
+
+  holds(warp: RunningWarp): boolean {
+    let waiter = this.firstWaiter;
+    while (waiter !== undefined && waiter !== warp) waiter = waiter.nextWaiter;
+    return waiter === warp;
+  }
 }
 
-const NO_BARRIER = -1;
+export function findBarrier(block: RunningBlock, id: Int): Barrier | undefined {
+  let barrier = block.firstBarrier;
+  while (barrier !== undefined && barrier.id !== id) barrier = barrier.next;
+  return barrier;
+}
 
-export class Barrier {
-  /** Threads that it expects, or 0 for the whole block. */
-  threads = 0;
-  arrivedWarps = 0;
-  waiting: RunningWarp[] = [];
-  votes = 0;
-  voters = 0;
+function addBarrier(block: RunningBlock, id: Int): Barrier {
+  const { spares } = block.launch;
+  let before = block.firstBarrier;
+  if (before === undefined || before.id > id) return (block.firstBarrier = spares.barrier(id, before));
+  while (before.next !== undefined && before.next.id < id) before = before.next;
+  return (before.next = spares.barrier(id, before.next));
 }
 
 /** Unparks the paths that hold any of these lanes, and takes them past their instruction. */
-function unpark(warp: RunningWarp, lanes: number): void {
+function unpark(warp: RunningWarp, lanes: Int): void {
   let path = warp.parked;
   warp.parked = undefined;
   while (path !== undefined) {
@@ -31,7 +67,7 @@ function unpark(warp: RunningWarp, lanes: number): void {
       path.next = warp.parked;
       warp.parked = path;
     } else {
-      if (op.resumeCode !== NO_CODE) path.guard = warp.execution.step(op.resumeCode, warp.frame, path.lanes);
+      if (op.resumeCode !== NO_CODE) path.guard = warp.launch.step(op.resumeCode, warp.frame, path.lanes);
       path.op = op.next;
       pushPath(warp, path);
     }
@@ -39,30 +75,31 @@ function unpark(warp: RunningWarp, lanes: number): void {
   }
 }
 
-function releaseIfComplete(block: RunningBlock, barrier: Barrier, waker: Waker): void {
-  const expected = barrier.threads === 0 ? block.liveWarps : barrier.threads / WARP_SIZE;
-  if (barrier.arrivedWarps < expected) return;
-  const { waiting, votes, voters } = barrier;
-  barrier.waiting = [];
-  barrier.arrivedWarps = barrier.votes = barrier.voters = 0;
-  const { outcome } = block.launch.execution;
-  for (const warp of waiting) {
+function releaseIfComplete(block: RunningBlock, barrier: Barrier, steering: Steering): void {
+  const expected = barrier.threads === 0 ? block.liveWarps * WARP_SIZE : barrier.threads;
+  if (barrier.arrivedWarps * WARP_SIZE < expected) return;
+  const { waiters, firstWaiter, votes, voters } = barrier;
+  barrier.reset();
+  const { outcome } = block.launch;
+  for (let warp = firstWaiter; warp !== undefined; ) {
+    const next: RunningWarp | undefined = warp.nextWaiter;
     if (voters > 0) {
       outcome[Outcome.BarrierVotes] = votes;
       outcome[Outcome.BarrierVoters] = voters;
     }
     unpark(warp, ALL_LANES);
-    waker.wake(warp, waiting.length);
+    steering.wake(warp, waiters);
+    warp = next;
   }
 }
 
 /** The lanes that `path` waits for, directly or through paths that it waits for; 0 if any is not there yet. */
-function gathered(warp: RunningWarp, path: Path): number {
+function gathered(warp: RunningWarp, path: Path): Int {
   let present = 0;
   let wanted = path.lanes;
-  for (let before = -1; present !== before;) {
+  for (let before = -1; present !== before; ) {
     before = present;
-    for (let other = warp.parked; other; other = other.next) {
+    for (let other = warp.parked; other !== undefined; other = other.next) {
       if (other.barrier !== path.barrier || (other.lanes & wanted) === 0) continue;
       present |= other.lanes;
       wanted |= other.members;
@@ -73,33 +110,33 @@ function gathered(warp: RunningWarp, path: Path): number {
 }
 
 /** Lets a parked path go on, or has its warp arrive at the block's barrier, if all its lanes are there. */
-function meetIfGathered(warp: RunningWarp, path: Path, waker: Waker): boolean {
+function meetIfGathered(warp: RunningWarp, path: Path, steering: Steering): boolean {
   const lanes = path.lanes === warp.live ? path.lanes : gathered(warp, path);
   if (lanes === 0) return false;
-  const waits = path.barrier !== NO_BARRIER && path.op.barrier!.waits;
+  const barrier = path.barrier === NO_BARRIER ? undefined : findBarrier(warp.block, path.barrier);
+  const waits = path.op.waitsAtBarrier;
   if (!waits) {
     unpark(warp, lanes);
-    waker.wake(warp, 0);
+    steering.wake(warp, 0);
   }
-  if (path.barrier !== NO_BARRIER) {
-    const barrier = warp.block.barriers[path.barrier]!;
+  if (barrier !== undefined) {
     barrier.arrivedWarps++;
-    if (waits) barrier.waiting.push(warp);
-    releaseIfComplete(warp.block, barrier, waker);
+    if (waits) barrier.hold(warp);
+    releaseIfComplete(warp.block, barrier, steering);
   }
   return true;
 }
 
 /** Parks a path at its barrier or collective, whose code has just run and returned `returned`. */
-export function park(warp: RunningWarp, path: Path, returned: number, waker: Waker): void {
-  const use = path.op.barrier;
-  if (use !== undefined) {
-    const { outcome } = warp.execution;
+export function park(warp: RunningWarp, path: Path, returned: Int, steering: Steering): void {
+  const { op } = path;
+  if (op.flow === Flow.Barrier) {
+    const { outcome } = warp.launch;
     path.members = ALL_LANES;
-    path.barrier = use.id ?? outcome[Outcome.BarrierId];
-    const barrier = (warp.block.barriers[path.barrier] ??= new Barrier());
-    barrier.threads = use.threads ?? outcome[Outcome.BarrierThreads];
-    if (path.op.resumeCode !== NO_CODE) {
+    path.barrier = op.barrierId === FROM_REGISTER ? outcome[Outcome.BarrierId] : op.barrierId;
+    const barrier = findBarrier(warp.block, path.barrier) ?? addBarrier(warp.block, path.barrier);
+    barrier.threads = op.barrierThreads === FROM_REGISTER ? outcome[Outcome.BarrierThreads] : op.barrierThreads;
+    if (op.resumeCode !== NO_CODE) {
       barrier.votes += countBits(returned & path.lanes);
       barrier.voters += countBits(path.lanes);
     }
@@ -108,21 +145,27 @@ export function park(warp: RunningWarp, path: Path, returned: number, waker: Wak
   }
   path.next = warp.parked;
   warp.parked = path;
-  meetIfGathered(warp, path, waker);
+  meetIfGathered(warp, path, steering);
+}
+
+function endWarp(block: RunningBlock, steering: Steering): void {
+  block.liveWarps--;
+  for (let barrier = block.firstBarrier; barrier !== undefined; barrier = barrier.next)
+    if (barrier.arrivedWarps > 0) releaseIfComplete(block, barrier, steering);
+  while (block.liveWarps === 0 && block.firstBarrier !== undefined) {
+    const barrier = block.firstBarrier;
+    block.firstBarrier = barrier.next;
+    block.launch.spares.keepBarrier(barrier);
+  }
 }
 
 /** Ends some of a warp's threads. Nobody waits for a thread that has ended. */
-export function endThreads(warp: RunningWarp, lanes: number, waker: Waker): void {
+export function endThreads(warp: RunningWarp, lanes: Int, steering: Steering): void {
   warp.live &= ~lanes;
-  if (warp.live === 0) {
-    const { block } = warp;
-    block.liveWarps--;
-    for (const barrier of block.barriers) if (barrier?.arrivedWarps) releaseIfComplete(block, barrier, waker);
-    return;
-  }
-  for (let path = warp.parked; path;) {
+  if (warp.live === 0) return endWarp(warp.block, steering);
+  for (let path = warp.parked; path !== undefined; ) {
     const isAtBarrier = path.barrier !== NO_BARRIER;
-    if (!meetIfGathered(warp, path, waker)) path = path.next;
+    if (!meetIfGathered(warp, path, steering)) path = path.next;
     else path = isAtBarrier ? undefined : warp.parked;
   }
 }

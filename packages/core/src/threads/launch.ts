@@ -1,9 +1,12 @@
 import type { CoreDescription } from "../description.js";
 import { InputError } from "../errors.js";
 import { RESOURCES, type Launch, type Resource, type Resources } from "../hardware.js";
-import { WARP_SIZE, type Dim3, type Execution, type Kernel } from "../program.js";
+import { Outcome, WARP_SIZE, type Dim3, type Execution, type Kernel } from "../program.js";
 import type { LaunchResult } from "../results.js";
-import type { DecodedKernel } from "./operation.js";
+import { Struct, type Exported, type Int, type Long, type Structs } from "../structs/struct.js";
+import type { DecodedKernel } from "./decoded-kernel.js";
+import type { Operation } from "./operation.js";
+import type { Spares } from "./spares.js";
 
 /** What the host asks for. */
 export interface LaunchRequest {
@@ -92,7 +95,11 @@ export class TakenSet {
   }
 }
 
-export class RunningLaunch implements Launch {
+export class RunningLaunch extends Struct implements Launch {
+  /** These three come from `execution` and `decoded`, for compiled code. */
+  step!: Exported<Execution["step"]>;
+  outcome!: Int32Array;
+  operations!: Structs<Operation>;
   readonly kernel: Kernel;
   readonly grid: Dim3;
   readonly block: Dim3;
@@ -112,12 +119,12 @@ export class RunningLaunch implements Launch {
   readonly tasks: TakenSet;
   placedBlocks = 0;
   finishedBlocks = 0;
-  accessesInFlight = 0;
+  accessesInFlight: Int = 0;
   startAt = 0;
   /** When its first block may be placed. */
   readyAt = 0;
   /** The latest end of a block or an access so far. */
-  endAt = 0;
+  endAt: Long = 0;
 
   execution!: Execution & { close(): void };
   decoded!: DecodedKernel;
@@ -127,7 +134,9 @@ export class RunningLaunch implements Launch {
     readonly id: number,
     readonly request: LaunchRequest,
     description: CoreDescription,
+    readonly spares: Spares,
   ) {
+    super(spares.arena);
     this.kernel = request.kernel;
     this.grid = request.grid;
     this.block = request.block;
@@ -180,12 +189,22 @@ export class RunningLaunch implements Launch {
     this.decoded = decoded;
     this.countsBefore = this.counts();
     this.execution = this.request.open();
+    this.step = this.execution.step;
+    this.outcome = this.execution.outcome;
+    this.operations = decoded.byPc;
     decoded.inUse = true;
   }
 
   close(): void {
     this.decoded.inUse = false;
     this.execution.close();
+    this.arena.free(this);
+  }
+
+  /** Lets the next instruction read the cycle. */
+  writeClock(cycle: Long): void {
+    this.outcome[Outcome.Clock] = cycle | 0;
+    this.outcome[Outcome.Clock + 1] = Math.floor(cycle / 2 ** 32) | 0;
   }
 
   /** Its figures, were it to end in that cycle. */

@@ -1,113 +1,159 @@
-import type { CoreDescription, InstructionTiming } from "../description.js";
-import {
-  NO_CODE,
-  NO_PC,
-  type BarrierUse,
-  type Instruction,
-  type InstructionClass,
-  type InstructionKind,
-  type Kernel,
-} from "../program.js";
+import type { InstructionTiming } from "../description.js";
+import { Intent } from "../memory-port.js";
+import { NO_CODE, type Instruction, type InstructionClass, type InstructionKind } from "../program.js";
 import type { WarpState } from "../stats.js";
-import { ALWAYS_READY, FIRST_ENTRY, findDependences, UNWATCHED } from "./dependences.js";
+import type { Arena } from "../structs/arena.js";
+import { Struct, type Int, type Long } from "../structs/struct.js";
+import { ALWAYS_READY, UNWATCHED } from "./dependences.js";
 
 /** After these, the warp's next instruction waits out their latency whatever it reads. */
 const BLOCKING_CLASSES: readonly InstructionClass[] = ["branch", "barrier", "fence", "sleep"];
 const ACCESS_KINDS: readonly InstructionKind[] = ["load", "store", "atomic", "asyncCopy"];
 
+/** Where threads go after an instruction. */
+export const enum Flow {
+  Next,
+  Branch,
+  /** Each to its own target. */
+  Jump,
+  Call,
+  Exit,
+  Barrier,
+  Collective,
+}
+
+const FLOWS: Partial<Record<InstructionKind, Flow>> = {
+  branch: Flow.Branch,
+  jump: Flow.Jump,
+  return: Flow.Jump,
+  call: Flow.Call,
+  exit: Flow.Exit,
+  barrier: Flow.Barrier,
+  collective: Flow.Collective,
+};
+
+/** In place of a barrier's id or its number of threads. */
+export const FROM_REGISTER = -1;
+
 function mayLeaveSm({ kind, space }: Instruction): boolean {
   return kind === "asyncWait" || (ACCESS_KINDS.includes(kind) && space !== "shared" && space !== "constant");
 }
 
-/** The registers that an instruction must fetch. One that the instruction before it read is still at hand. */
-function newOperands({ reads, pc }: Instruction, { instructions }: Kernel): number {
-  return new Set(reads.filter((register) => !instructions[pc - 1]?.reads.includes(register))).size;
+/** A list of scoreboard entries. */
+export class Wait extends Struct {
+  constructor(
+    arena: Arena,
+    readonly entry: Int,
+    readonly next: Wait | undefined,
+  ) {
+    super(arena);
+  }
 }
 
 /** An instruction as one GPU runs it, with what it has cost so far. */
-export class Operation {
-  readonly kind: InstructionKind;
-  readonly code: number;
-  readonly resumeCode: number;
-  readonly barrier: BarrierUse | undefined;
-  readonly ptxCount: number;
+export class Operation extends Struct {
   /** It only computes, and nobody watches it: the common case. */
   isPlain: boolean;
-  readonly isAccess: boolean;
+  readonly code: Int;
+  readonly unit: Int;
+  /** All ones if the SM's schedulers share its unit. */
+  takesTurn: Int = 0;
+  next: Operation = this;
+  /** The scoreboard entry that it posts to, and those that it reads. */
+  entry: Int = UNWATCHED;
+  wait0: Int = ALWAYS_READY;
+  wait1: Int = ALWAYS_READY;
+  moreWaits: Wait | undefined = undefined;
+  /** Entries that the memory system fills in, which may not be known yet. */
+  loadWaits: Wait | undefined = undefined;
+  /** One bit for each gate that applies to it. */
+  gates: Int = 0;
+  readonly ptxCount: Long;
+  readonly latency: Long;
+  readonly interval: Long;
+  readonly slots: Long;
+  /** Cycles until the same warp may issue again. */
+  delay: Long;
+
+  issues: Long = 0;
+  threads: Long = 0;
+  queuedCycles: Long = 0;
+  dependenceCycles: Long = 0;
+  memoryCycles: Long = 0;
+  barrierCycles: Long = 0;
+  policyCycles: Long = 0;
+  divergences: Long = 0;
+
+  /** One bit for each policy that watches it. */
+  watchers: Int = 0;
+  readonly readsClock: boolean;
+  readonly flow: Flow;
   readonly isGuarded: boolean;
   readonly polls: boolean;
-  readonly readsClock: boolean;
-  /** For an access: the 32-bit words that each lane moves, and the passes through shared memory that those need. */
-  readonly laneWords: number;
-  leastPasses = 1;
-  /** All ones if the SM's schedulers share its unit. */
-  takesTurn = 0;
-  next: Operation = this;
   target: Operation | undefined = undefined;
   rejoin: Operation | undefined = undefined;
+  readonly resumeCode: Int;
+  readonly barrierId: Int;
+  readonly barrierThreads: Int;
+  readonly waitsAtBarrier: boolean;
 
-  readonly latency: number;
-  /** What policies added to that. An access takes it on top of the time that memory takes. */
-  readonly addedLatency: number;
-  readonly interval: number;
-  readonly slots: number;
-  /** Cycles until the same warp may issue again. */
-  delay: number;
-  /** The scoreboard entry that it posts to, and those that it reads. */
-  entry = UNWATCHED;
-  wait0 = ALWAYS_READY;
-  wait1 = ALWAYS_READY;
-  moreWaits: readonly number[] | undefined = undefined;
-  /** Entries that the memory system fills in, which may not be known yet. */
-  loadWaits: readonly number[] | undefined = undefined;
+  readonly isAccess: boolean;
+  readonly intent: Intent;
+  readonly isConstant: boolean;
+  readonly bypassesL1: boolean;
+  /** It starts, groups or waits for asynchronous copies. */
+  readonly isAsync: boolean;
+  /** The bytes that each lane moves, and the passes through shared memory that those need. */
+  readonly laneBytes: Int;
+  leastPasses: Int = 1;
+  /** What policies added to its latency. An access takes it on top of the time that memory takes. */
+  readonly addedLatency: Long;
   waitsOnShared = false;
-  /** One bit for each gate that applies to it, and for each policy that watches it. */
-  gates = 0;
-  watchers = 0;
-
-  issues = 0;
-  threads = 0;
-  divergences = 0;
-  queuedCycles = 0;
-  dependenceCycles = 0;
-  memoryCycles = 0;
-  barrierCycles = 0;
-  policyCycles = 0;
+  readonly kind: InstructionKind;
 
   constructor(
+    arena: Arena,
     readonly instruction: Instruction,
-    readonly unit: number,
+    unit: number,
     timing: InstructionTiming,
     usual: InstructionTiming,
   ) {
-    this.kind = instruction.kind;
+    super(arena);
+    const { kind, barrier } = instruction;
+    this.kind = kind;
+    this.isPlain = kind === "compute" && !instruction.readsClock;
     this.code = instruction.code;
-    this.resumeCode = instruction.resumeCode ?? NO_CODE;
-    this.barrier = instruction.barrier;
+    this.unit = unit;
     this.ptxCount = instruction.ptxCount;
-    this.isPlain = instruction.kind === "compute" && !instruction.readsClock;
-    this.isAccess = ACCESS_KINDS.includes(instruction.kind);
-    this.isGuarded = instruction.guarded ?? false;
-    this.polls = instruction.polls ?? false;
-    this.readsClock = instruction.readsClock ?? false;
-    this.laneWords = Math.ceil((instruction.accessBytes ?? 4) / 4);
     this.latency = timing.latency;
-    this.addedLatency = Math.max(0, timing.latency - usual.latency);
     this.interval = timing.interval;
     this.slots = timing.slots;
-    this.delay = BLOCKING_CLASSES.includes(instruction.class)
-      ? Math.max(timing.latency, timing.slots)
-      : timing.slots;
+    this.delay = BLOCKING_CLASSES.includes(instruction.class) ? Math.max(timing.latency, timing.slots) : timing.slots;
+    this.readsClock = instruction.readsClock ?? false;
+    this.flow = FLOWS[kind] ?? Flow.Next;
+    this.isGuarded = instruction.guarded ?? false;
+    this.polls = instruction.polls ?? false;
+    this.resumeCode = instruction.resumeCode ?? NO_CODE;
+    this.barrierId = barrier?.id ?? FROM_REGISTER;
+    this.barrierThreads = barrier?.threads ?? FROM_REGISTER;
+    this.waitsAtBarrier = barrier?.waits ?? false;
+    this.isAccess = ACCESS_KINDS.includes(kind);
+    this.intent = kind === "store" || kind === "atomic" ? Intent[kind] : Intent.load;
+    this.isConstant = instruction.space === "constant";
+    this.bypassesL1 = instruction.bypassesL1 ?? false;
+    this.isAsync = kind.startsWith("async");
+    this.laneBytes = instruction.accessBytes ?? 4;
+    this.addedLatency = Math.max(0, timing.latency - usual.latency);
   }
 
   waitFor(producers: readonly Operation[]): void {
-    const loads = producers.filter(({ instruction }) => mayLeaveSm(instruction));
-    const others = producers.filter((producer) => !loads.includes(producer));
-    const [wait0 = ALWAYS_READY, wait1 = ALWAYS_READY, ...more] = others.map(({ entry }) => entry);
-    this.wait0 = wait0;
-    this.wait1 = wait1;
-    if (more.length > 0) this.moreWaits = more;
-    if (loads.length > 0) this.loadWaits = loads.map(({ entry }) => entry);
+    const listOf = (some: readonly Operation[]): Wait | undefined =>
+      some.reduce<Wait | undefined>((next, { entry }) => new Wait(this.arena, entry, next), undefined);
+    const others = producers.filter(({ instruction }) => !mayLeaveSm(instruction));
+    this.wait0 = others[0]?.entry ?? ALWAYS_READY;
+    this.wait1 = others[1]?.entry ?? ALWAYS_READY;
+    this.moreWaits = listOf(others.slice(2));
+    this.loadWaits = listOf(producers.filter(({ instruction }) => mayLeaveSm(instruction)));
     this.waitsOnShared = others.some(({ isAccess }) => isAccess);
   }
 
@@ -123,69 +169,5 @@ export class Operation {
       barrier: this.barrierCycles,
       policy: this.policyCycles,
     };
-  }
-}
-
-/** A launch's instructions are not timed, wait for what they depend on, or (the last two) go one after another. */
-export type Pipeline = "untimed" | "scoreboard" | "oneInFlight" | "regrouped";
-
-/** A kernel decoded for one GPU. One launch uses it at a time, so that its counts are that launch's. */
-export class DecodedKernel {
-  readonly operations: readonly Operation[];
-  /** Each warp starts with a copy. */
-  readonly emptyScoreboard: readonly number[];
-  inUse = false;
-
-  constructor(
-    readonly kernel: Kernel,
-    readonly pipeline: Pipeline,
-    description: CoreDescription,
-    timingOf: (instruction: Instruction) => InstructionTiming,
-  ) {
-    const units = Object.keys(description.units);
-    this.operations = kernel.instructions.map((instruction) => {
-      let timing = timingOf(instruction);
-      const { fmaOperands } = description.sm;
-      if (instruction.class === "f32Fma" && fmaOperands < 3 && newOperands(instruction, kernel) > fmaOperands)
-        timing = { ...timing, interval: timing.interval + 1 };
-      const usual = description.instructions[instruction.class];
-      return new Operation(instruction, units.indexOf(timing.unit), timing, usual);
-    });
-    for (const operation of this.operations) {
-      const { pc, target = NO_PC, reconvergence = NO_PC } = operation.instruction;
-      if (pipeline === "regrouped") operation.isPlain = false;
-      if (description.units[units[operation.unit]] === "sm") operation.takesTurn = -1;
-      operation.leastPasses = Math.ceil((4 * operation.laneWords) / description.sm.sharedBytesPerLane);
-      operation.next = this.operations[pc + 1] ?? operation;
-      if (target !== NO_PC) operation.target = this.operations[target];
-      if (reconvergence !== NO_PC) operation.rejoin = this.operations[reconvergence];
-    }
-    const entryCount = pipeline === "scoreboard" ? this.linkDependences() : this.linkInSequence();
-    this.emptyScoreboard = Array.from({ length: entryCount }, () => 0);
-  }
-
-  total(count: (operation: Operation) => number): number {
-    return this.operations.reduce((sum, operation) => sum + count(operation), 0);
-  }
-
-  private linkDependences(): number {
-    const { operations } = this;
-    const latencies = operations.map(({ kind, isAccess, latency }) =>
-      isAccess || kind === "asyncWait" ? Infinity : latency,
-    );
-    const { producers, entries, entryCount } = findDependences(this.kernel.instructions, latencies);
-    operations.forEach((operation, pc) => (operation.entry = entries[pc]));
-    operations.forEach((operation, pc) => operation.waitFor(producers[pc].map((from) => operations[from])));
-    return entryCount;
-  }
-
-  private linkInSequence(): number {
-    const lastAccess = [FIRST_ENTRY];
-    for (const operation of this.operations) {
-      if (operation.isAccess && operation.kind !== "store") operation.entry = FIRST_ENTRY;
-      else operation.delay = Math.max(operation.delay, operation.latency);
-      operation.loadWaits = lastAccess;
-    }
-    return FIRST_ENTRY + 1;
   }
 }

@@ -1,35 +1,30 @@
 // Divergence and reconvergence within a warp. One path runs at a time, until it reaches the point where it
 // rejoins the others. That is the classic stack, kept as a tree so that a path can also step aside
 // when it waits for threads that are on another.
+import { Struct, type Int, type Long } from "../structs/struct.js";
 import type { Operation } from "./operation.js";
 import type { RunningWarp } from "./warp.js";
 
-/** Where paths meet again. */
-export class Join {
-  arrived = 0;
-
-  constructor(
-    readonly op: Operation,
-    /** Lanes that are still on their way. */
-    public awaited: number,
-    readonly parent: Join | undefined,
-  ) {}
+/** Where paths meet again. Once it awaits no lanes, nothing refers to it. */
+export class Join extends Struct {
+  op!: Operation;
+  /** Lanes that are still on their way, and those that wait here. */
+  awaited: Int = 0;
+  arrived: Int = 0;
+  parent: Join | undefined = undefined;
 }
 
 /** Lanes of a warp that are at one instruction, and not running. */
-export class Path {
+export class Path extends Struct {
+  op!: Operation;
+  lanes: Int = 0;
+  join: Join | undefined = undefined;
   next: Path | undefined = undefined;
-  guard = 0;
+  guard: Int = 0;
   /** While it is parked: the lanes that it waits for, the block's barrier if it is at one, and since when. */
-  members = 0;
-  barrier = -1;
-  since = 0;
-
-  constructor(
-    public op: Operation,
-    readonly lanes: number,
-    readonly join: Join | undefined,
-  ) {}
+  members: Int = 0;
+  barrier: Int = 0;
+  since: Long = 0;
 }
 
 export function pushPath(warp: RunningWarp, path: Path): void {
@@ -37,15 +32,15 @@ export function pushPath(warp: RunningWarp, path: Path): void {
   warp.others = path;
 }
 
-function enter(warp: RunningWarp, lanes: number, join: Join | undefined): void {
-  warp.setLanes(lanes);
+function enter(warp: RunningWarp, lanes: Int, join: Join | undefined): void {
+  warp.lanes = lanes;
   warp.join = join;
-  warp.rejoinAt = join?.op;
+  warp.rejoinAt = join === undefined ? undefined : join.op;
 }
 
 /** Lets the lanes that have reached a join go on from it. */
 function leave(warp: RunningWarp, join: Join): void {
-  pushPath(warp, new Path(join.op, join.arrived, join.parent));
+  pushPath(warp, warp.launch.spares.path(join.op, join.arrived, join.parent));
   join.arrived = 0;
 }
 
@@ -61,10 +56,14 @@ export function switchPath(warp: RunningWarp): void {
     giveUpOnJoin(warp, parked.join);
   }
   const path = warp.others;
-  if (path === undefined) return warp.setLanes(0);
+  if (path === undefined) {
+    warp.lanes = 0;
+    return;
+  }
   warp.others = path.next;
   warp.guard = path.guard;
   enter(warp, path.lanes, path.join);
+  warp.launch.spares.keepPath(path);
   goTo(warp, path.op);
 }
 
@@ -73,7 +72,7 @@ function arrive(warp: RunningWarp, join: Join): void {
   join.arrived |= warp.lanes;
   if (join.awaited !== 0) return switchPath(warp);
   enter(warp, join.arrived, join.parent);
-  join.arrived = 0;
+  warp.launch.spares.keepJoin(join);
   goTo(warp, join.op);
 }
 
@@ -84,38 +83,43 @@ export function goTo(warp: RunningWarp, op: Operation): void {
 
 /** Has the running lanes meet again at `op`, wherever they go until then. */
 export function rejoinAt(warp: RunningWarp, op: Operation): void {
-  warp.join = new Join(op, warp.lanes, warp.join);
+  warp.join = warp.launch.spares.join(op, warp.lanes, warp.join);
   warp.rejoinAt = op;
 }
 
 /** Sends some of the running lanes elsewhere, to run later. */
-export function splitOff(warp: RunningWarp, lanes: number, op: Operation): void {
+export function splitOff(warp: RunningWarp, lanes: Int, op: Operation): void {
   const { join } = warp;
-  if (op === join?.op) {
+  if (join !== undefined && op === join.op) {
     join.awaited &= ~lanes;
     join.arrived |= lanes;
   } else {
-    pushPath(warp, new Path(op, lanes, join));
+    pushPath(warp, warp.launch.spares.path(op, lanes, join));
   }
-  warp.setLanes(warp.lanes & ~lanes);
+  warp.lanes &= ~lanes;
 }
 
 /** Stops waiting for running lanes that have ended. */
-export function dropLanes(warp: RunningWarp, lanes: number): void {
-  for (let join = warp.join; join; join = join.parent) {
+export function dropLanes(warp: RunningWarp, lanes: Int): void {
+  for (let join = warp.join; join !== undefined; ) {
+    const { parent } = join;
     join.awaited &= ~lanes;
-    if (join.awaited === 0 && join.arrived !== 0) leave(warp, join);
+    if (join.awaited === 0) {
+      if (join.arrived !== 0) leave(warp, join);
+      warp.launch.spares.keepJoin(join);
+    }
+    join = parent;
   }
-  warp.setLanes(warp.lanes & ~lanes);
+  warp.lanes &= ~lanes;
 }
 
 /** Lets the warp's other lanes run first, in case the running ones spin on something that those must do. */
 export function yieldPath(warp: RunningWarp): void {
-  if (!warp.others) giveUpOnJoin(warp, warp.join);
+  if (warp.others === undefined) giveUpOnJoin(warp, warp.join);
   let last = warp.others;
-  if (!last) return;
-  while (last.next) last = last.next;
-  last.next = new Path(warp.op, warp.lanes, warp.join);
+  if (last === undefined) return;
+  while (last.next !== undefined) last = last.next;
+  last.next = warp.launch.spares.path(warp.op, warp.lanes, warp.join);
   last.next.guard = warp.guard;
   switchPath(warp);
 }

@@ -1,8 +1,9 @@
 import { ALL_LANES, countBits } from "../bits.js";
 import type { Block, Resource, Warp } from "../hardware.js";
-import { WARP_SIZE, type Execution, type Instruction } from "../program.js";
+import { NO_CODE, WARP_SIZE, type Instruction } from "../program.js";
 import type { AsyncCopies } from "../sm/async-copies.js";
 import type { Bank } from "../sm/bank.js";
+import { Longs, Struct, type Int, type Long } from "../structs/struct.js";
 import type { Barrier } from "./barriers.js";
 import type { RunningLaunch } from "./launch.js";
 import type { Operation } from "./operation.js";
@@ -27,46 +28,49 @@ export const enum Status {
   Ended,
 }
 
-export class RunningWarp implements Warp {
+export class RunningWarp extends Struct implements Warp {
   // What every issue reads comes first, to share a cache line on the host.
   op: Operation;
-  lanes: number;
-  size: number;
-  /** The cycle from which it is ready, and up to which its time has been accounted for. */
-  readyAt = 0;
+  lanes: Int;
   /** For each entry, the cycle in which that result is ready. */
-  readonly scoreboard: number[];
+  readonly scoreboard: Longs;
+  /** The cycle from which it is ready, and up to which its time has been accounted for. */
+  readyAt: Long = 0;
+  /** Kept by the warp as launched. */
+  issueCount: Long = 0;
   /** Its place in its scheduler's masks. */
   bank: Bank | undefined = undefined;
-  bit = 0;
+  bit: Int = 0;
   status = Status.Unstarted;
-  closedGates = 0;
+  closedGates: Int = 0;
   /** One bit for each policy that sees all its instructions. */
-  followers = 0;
+  followers: Int = 0;
   /** Where the running path stops to wait for the others. */
   rejoinAt: Operation | undefined = undefined;
-  frame = 0;
-  /** What its code last returned: the lanes that take the next branch. */
-  guard = 0;
-  readonly execution: Execution;
-  scheduler = 0;
   home: RunningWarp = this;
-  /** Kept by the warp as launched. */
-  issueCount = 0;
+  frame: Int = 0;
 
   /** The earliest cycle for its next instruction, dependences aside. */
-  notBefore = 0;
+  notBefore: Long = 0;
+  /** What its code last returned: the lanes that take the next branch. */
+  guard: Int = 0;
+  readonly launch: RunningLaunch;
+  accessesInFlight: Int = 0;
   /** Lanes whose threads have not ended. */
-  live: number;
+  live: Int;
   join: Join | undefined = undefined;
   /** Paths that could run in place of this one, and paths that wait for other threads. */
   others: Path | undefined = undefined;
   parked: Path | undefined = undefined;
-  spins = 0;
-  spinningSince = 0;
+  block: RunningBlock;
+  /** The next in the one list that holds it: of a barrier, of a scheduler's distant warps, or of completions. */
+  nextWaiter: RunningWarp | undefined = undefined;
   /** Policies have been told that it waits at a barrier. */
   isAtBarrier = false;
+  spins: Long = 0;
+  scheduler: Int = 0;
 
+  spinningSince = 0;
   slot = 0;
   order = 0;
   startAt = 0;
@@ -75,43 +79,49 @@ export class RunningWarp implements Warp {
   holding: Record<Resource, number> | undefined = undefined;
 
   constructor(
-    public block: RunningBlock,
+    block: RunningBlock,
     public index: number,
     lanes: number,
   ) {
-    const { decoded, execution } = block.launch;
+    super(block.arena);
+    const { decoded } = block.launch;
     this.op = decoded.operations[0];
     this.lanes = this.live = lanes;
-    this.size = countBits(lanes);
-    this.scoreboard = decoded.emptyScoreboard.slice();
-    this.execution = execution;
+    this.scoreboard = new Longs(this.arena, decoded.scoreboardEntries);
+    this.launch = block.launch;
+    this.block = block;
   }
 
   get instruction(): Instruction {
     return this.op.instruction;
   }
 
+  get size(): Int {
+    return countBits(this.lanes);
+  }
+
   get issued(): number {
     return this.home.issueCount;
   }
 
-  setLanes(lanes: number): void {
-    this.lanes = lanes;
-    this.size = countBits(lanes);
+  /** Runs an instruction's code, if it has any, on the active lanes. */
+  run(code: Int): void {
+    if (code !== NO_CODE) this.guard = this.launch.step(code, this.frame, this.lanes);
   }
 
-  /** Runs an instruction's code on the active lanes. */
-  run(code: number): number {
-    return this.execution.step(code, this.frame, this.lanes);
+  /** It must have ended, with nothing in flight. */
+  free(): void {
+    this.arena.free(this.scoreboard);
+    this.arena.free(this);
   }
 }
 
-export class RunningBlock implements Block {
+export class RunningBlock extends Struct implements Block {
   readonly warps: RunningWarp[] = [];
   readonly handle: number;
-  readonly barriers: (Barrier | undefined)[] = [];
+  firstBarrier: Barrier | undefined = undefined;
   /** Warps that have not ended, those yet to start included. */
-  liveWarps: number;
+  liveWarps: Int;
   /** The cycle of its first instruction, at the earliest. */
   startAt = 0;
   holding: Record<Resource, number> | undefined = undefined;
@@ -121,6 +131,7 @@ export class RunningBlock implements Block {
     readonly index: number,
     readonly sm: number,
   ) {
+    super(launch.arena);
     this.handle = launch.execution.openBlock(index, sm);
     this.liveWarps = launch.warpsPerBlock;
     for (let left = launch.threadsPerBlock; left > 0; left -= WARP_SIZE) {
@@ -132,5 +143,6 @@ export class RunningBlock implements Block {
   close(): void {
     this.launch.execution.closeBlock(this.handle);
     this.launch.finishedBlocks++;
+    this.arena.free(this);
   }
 }

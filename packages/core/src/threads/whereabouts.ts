@@ -2,6 +2,7 @@
 import { countBits, lowestBit } from "../bits.js";
 import { KernelFault } from "../errors.js";
 import { WARP_SIZE, type Dim3, type Instruction } from "../program.js";
+import { findBarrier } from "./barriers.js";
 import type { Path } from "./paths.js";
 import type { RunningBlock, RunningWarp } from "./warp.js";
 
@@ -22,8 +23,8 @@ function coordinates(index: number, [x, y]: Dim3): string {
 }
 
 function waitOf(warp: RunningWarp, path: Path): string {
-  const barrier = warp.block.barriers[path.barrier];
-  if (!barrier?.waiting.includes(warp)) {
+  const barrier = findBarrier(warp.block, path.barrier);
+  if (!barrier?.holds(warp)) {
     const where = barrier ? ` at barrier ${path.barrier}` : "";
     return `waits${where} for threads of its own warp that are elsewhere`;
   }

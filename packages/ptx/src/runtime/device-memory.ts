@@ -1,6 +1,6 @@
-import { InputError } from "@warplab/core";
+import { InputError, type ArenaHost } from "@warplab/core";
 import { alignUp, type Extent, Heap } from "./heap.js";
-import { BUFFER_ENDS, BUFFER_HEAP, GRANULE_BITS, PRIVATE_HEAP } from "./layout.js";
+import { BUFFER_ENDS, BUFFER_HEAP, GRANULE_BITS, MODEL_HEAP, PRIVATE_HEAP } from "./layout.js";
 import { Machine } from "./machine.js";
 
 const GRANULE = 2 ** GRANULE_BITS;
@@ -17,17 +17,23 @@ export class DeviceMemory {
 
   private readonly buffers = new Heap(BUFFER_HEAP, TOP);
   /** Registers, shared memory and stacks are kept apart, so that they never move a buffer. */
-  private privateHeap = new Heap(PRIVATE_HEAP, BUFFER_HEAP - GAP);
+  private privateHeap = new Heap(PRIVATE_HEAP, MODEL_HEAP);
+  private readonly modelHeap = new Heap(MODEL_HEAP, BUFFER_HEAP - GAP);
   private readonly ends = new Uint32Array(this.machine.memory.buffer, BUFFER_ENDS, 2 ** (32 - GRANULE_BITS));
   private readonly reserved = new Map<number, number>();
   private readonly mappedByEnd = new Map<number, Extent>();
 
+  /** Room for a timing model, until `reset`. */
+  readonly forModel: ArenaHost = {
+    memory: this.machine.memory,
+    zero: this.machine.zero,
+    allocate: (bytes) => this.reserveZeroed(this.orBuffers(this.modelHeap, bytes), "the GPU's caches", bytes),
+  };
+
   /** Zeroed, aligned to 1024 bytes, and followed by an unmapped gap. */
   allocate(name: string, bytes: number): number {
     if (!Number.isInteger(bytes) || bytes < 0) throw new InputError(`${name} cannot have ${bytes} bytes.`);
-    const untouched = this.buffers.highWater;
-    const address = this.reserve(this.buffers, name, bytes + Math.max(GAP, this.readSlack));
-    this.machine.zero(address, Math.min(Math.max(0, untouched - address), this.reserved.get(address)!));
+    const address = this.reserveZeroed(this.buffers, name, bytes + Math.max(GAP, this.readSlack));
     this.map({ name, address, bytes });
     return address;
   }
@@ -58,6 +64,7 @@ export class DeviceMemory {
     for (const { address } of this.mappedByEnd.values()) this.unmap(address);
     this.reserved.clear();
     this.buffers.clear();
+    this.modelHeap.clear();
     this.machine.zero(PRIVATE_HEAP, this.privateHeap.highWater - PRIVATE_HEAP);
     this.privateHeap = new Heap(PRIVATE_HEAP, this.privateHeap.end);
     this.machine.reset();
@@ -71,11 +78,7 @@ export class DeviceMemory {
 
   /** @internal Room that is neither zeroed nor mapped. Give it back with `free`. */
   allocatePrivate(purpose: string, bytes: number): number {
-    return this.reserve(
-      this.privateHeap.largestHole >= alignUp(bytes, GRANULE) ? this.privateHeap : this.buffers,
-      purpose,
-      bytes,
-    );
+    return this.reserve(this.orBuffers(this.privateHeap, bytes), purpose, bytes);
   }
 
   /** @internal Lets kernels access a range that starts an allocation. */
@@ -93,6 +96,17 @@ export class DeviceMemory {
 
   private fillEnds({ address, bytes }: Extent, end: number): void {
     this.ends.fill(end, address / GRANULE, Math.ceil((address + Math.max(bytes, 1)) / GRANULE));
+  }
+
+  private orBuffers(heap: Heap, bytes: number): Heap {
+    return heap.largestHole >= alignUp(bytes, GRANULE) ? heap : this.buffers;
+  }
+
+  private reserveZeroed(heap: Heap, name: string, bytes: number): number {
+    const untouched = heap.highWater;
+    const address = this.reserve(heap, name, bytes);
+    this.machine.zero(address, Math.min(Math.max(0, untouched - address), this.reserved.get(address)!));
+    return address;
   }
 
   private reserve(heap: Heap, name: string, bytes: number): number {

@@ -1,5 +1,5 @@
 // Where things lie in the device's one memory. From the bottom: scratch, constant rows, the table of
-// buffers' ends, the private heap (registers, shared memory, stacks), and the users' buffers.
+// buffers' ends, the private heap (registers, shared memory, stacks), the timing model's records, and the users' buffers.
 
 import { i32 } from "../wasm/ops.js";
 import type { I32 } from "../wasm/value.js";
@@ -47,6 +47,7 @@ export const CONSTANT_ROWS = 0x28000;
 export const GRANULE_BITS = 10;
 export const BUFFER_ENDS = 0x100000;
 export const PRIVATE_HEAP = BUFFER_ENDS + 4 * 2 ** (32 - GRANULE_BITS);
+export const MODEL_HEAP = 2 ** 28;
 export const BUFFER_HEAP = 2 ** 29;
 
 /** Shared variables are checked in the same way, with a table in the launch's record. */

@@ -1,0 +1,77 @@
+import type { CoreDescription, InstructionTiming } from "../description.js";
+import { NO_PC, type Instruction, type Kernel } from "../program.js";
+import type { Arena } from "../structs/arena.js";
+import { Structs } from "../structs/struct.js";
+import { FIRST_ENTRY, findDependences } from "./dependences.js";
+import { Operation, Wait } from "./operation.js";
+
+/** A launch's instructions are not timed, wait for what they depend on, or (the last two) go one after another. */
+export type Pipeline = "untimed" | "scoreboard" | "oneInFlight" | "regrouped";
+
+/** The registers that an instruction must fetch. One that the instruction before it read is still at hand. */
+function newOperands({ reads, pc }: Instruction, { instructions }: Kernel): number {
+  return new Set(reads.filter((register) => !instructions[pc - 1]?.reads.includes(register))).size;
+}
+
+/** A kernel decoded for one GPU. One launch uses it at a time, so that its counts are that launch's. */
+export class DecodedKernel {
+  readonly operations: readonly Operation[];
+  /** The same, for compiled code. */
+  readonly byPc: Structs<Operation>;
+  readonly scoreboardEntries: number;
+  inUse = false;
+
+  constructor(
+    arena: Arena,
+    readonly kernel: Kernel,
+    readonly pipeline: Pipeline,
+    description: CoreDescription,
+    timingOf: (instruction: Instruction) => InstructionTiming,
+  ) {
+    const units = Object.keys(description.units);
+    this.operations = kernel.instructions.map((instruction) => {
+      let timing = timingOf(instruction);
+      const { fmaOperands } = description.sm;
+      if (instruction.class === "f32Fma" && fmaOperands < 3 && newOperands(instruction, kernel) > fmaOperands)
+        timing = { ...timing, interval: timing.interval + 1 };
+      const usual = description.instructions[instruction.class];
+      return new Operation(arena, instruction, units.indexOf(timing.unit), timing, usual);
+    });
+    for (const operation of this.operations) {
+      const { pc, target = NO_PC, reconvergence = NO_PC } = operation.instruction;
+      if (pipeline === "regrouped") operation.isPlain = false;
+      if (description.units[units[operation.unit]] === "sm") operation.takesTurn = -1;
+      operation.leastPasses = Math.ceil((4 * Math.ceil(operation.laneBytes / 4)) / description.sm.sharedBytesPerLane);
+      operation.next = this.operations[pc + 1] ?? operation;
+      if (target !== NO_PC) operation.target = this.operations[target];
+      if (reconvergence !== NO_PC) operation.rejoin = this.operations[reconvergence];
+    }
+    this.byPc = Structs.of(arena, this.operations);
+    this.scoreboardEntries = pipeline === "scoreboard" ? this.linkDependences() : this.linkInSequence(arena);
+  }
+
+  total(count: (operation: Operation) => number): number {
+    return this.operations.reduce((sum, operation) => sum + count(operation), 0);
+  }
+
+  private linkDependences(): number {
+    const { operations } = this;
+    const latencies = operations.map(({ kind, isAccess, latency }) =>
+      isAccess || kind === "asyncWait" ? Infinity : latency,
+    );
+    const { producers, entries, entryCount } = findDependences(this.kernel.instructions, latencies);
+    operations.forEach((operation, pc) => (operation.entry = entries[pc]));
+    operations.forEach((operation, pc) => operation.waitFor(producers[pc].map((from) => operations[from])));
+    return entryCount;
+  }
+
+  private linkInSequence(arena: Arena): number {
+    const lastAccess = new Wait(arena, FIRST_ENTRY, undefined);
+    for (const operation of this.operations) {
+      if (operation.isAccess && operation.kind !== "store") operation.entry = FIRST_ENTRY;
+      else operation.delay = Math.max(operation.delay, operation.latency);
+      operation.loadWaits = lastAccess;
+    }
+    return FIRST_ENTRY + 1;
+  }
+}

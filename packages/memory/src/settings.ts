@@ -1,0 +1,82 @@
+// The values of a description that compiled code reads. description.ts says what each means.
+import { SECTOR_BYTES, Struct, countBits, type Arena, type Float, type Int, type Long } from "@warplab/core";
+import type { Machine } from "./description.js";
+import { HalfWarps } from "./half-warps.js";
+import { ALL_SECTORS } from "./sectors.js";
+import { SetHash } from "./set-hash.js";
+
+export class L1Settings extends Struct {
+  readonly linesPerCycle: Int;
+  readonly latency: Long;
+  readonly l2Latency: Long;
+  readonly missQueue: Long;
+  readonly mergesPerMshr: Int;
+  /** What a miss fetches whether or not it was asked for. */
+  readonly alsoFetched: Int;
+  readonly isBanked: boolean;
+  readonly allocatesOnWrite: boolean;
+  readonly keepsLocalWrites: boolean;
+  readonly setHash: SetHash;
+  readonly halfWarps: HalfWarps | undefined;
+
+  constructor(arena: Arena, { l1, l2 }: Machine) {
+    super(arena);
+    this.linesPerCycle = l1.linesPerCycle;
+    this.latency = l1.latency;
+    this.l2Latency = l2.latency;
+    this.missQueue = l1.missQueue;
+    this.mergesPerMshr = l1.mergesPerMshr;
+    this.alsoFetched = l1.sectored ? 0 : ALL_SECTORS;
+    this.isBanked = l1.banked;
+    this.allocatesOnWrite = l1.writes === "allocate";
+    this.keepsLocalWrites = l1.localWrites === "back";
+    this.setHash = new SetHash(arena, l1.setXorBits);
+    this.halfWarps = l1.coalescing === "halfWarp" ? new HalfWarps(arena) : undefined;
+  }
+}
+
+export class L2Settings extends Struct {
+  readonly writeCost: Int;
+  readonly farLatency: Long;
+  /** How long a copy from the other half is taken to be on its way: as long as a read from DRAM. */
+  readonly copyLatency: Long;
+  readonly atomicCycles: Float;
+  /** For each mask of sectors: the mask of the whole bursts that hold them, and how many sectors' time it takes at the port. */
+  readonly bursts = this.arena.ints(ALL_SECTORS + 1);
+  readonly portSectors = this.arena.ints(ALL_SECTORS + 1);
+
+  constructor(arena: Arena, { l2, dram }: Machine) {
+    super(arena);
+    this.writeCost = l2.writeCost;
+    this.farLatency = l2.farLatency;
+    this.copyLatency = l2.farLatency + dram.latency;
+    this.atomicCycles = l2.atomicCycles;
+    const bursts = { 32: [1, 2, 4, 8], 64: [0b0011, 0b1100], 128: [ALL_SECTORS] }[dram.burstBytes];
+    const unit = l2.portBytes / SECTOR_BYTES;
+    for (let sectors = 0; sectors <= ALL_SECTORS; sectors++) {
+      this.bursts[sectors] = bursts.reduce((all, burst) => (sectors & burst ? all | burst : all), 0);
+      this.portSectors[sectors] = unit * Math.ceil(countBits(sectors) / unit);
+    }
+  }
+}
+
+export class DramSettings extends Struct {
+  readonly queue!: Int;
+  readonly tCL!: Long;
+  readonly tRCD!: Long;
+  readonly tRP!: Long;
+  readonly tRAS!: Long;
+  readonly tRRD!: Long;
+  readonly tWR!: Long;
+  readonly tWTR!: Long;
+  readonly tRTW!: Long;
+  readonly tREFI!: Long;
+  readonly tRFC!: Long;
+  readonly latency!: Long;
+  readonly loadedLatency!: Long;
+
+  constructor(arena: Arena, { dram }: Machine) {
+    super(arena);
+    Object.assign(this, dram);
+  }
+}

@@ -1,0 +1,105 @@
+// JavaScript's side of a compiled package: accessors in place of the fields that moved into records, calls in place of
+// the bodies of `@wasm` methods, and the code that instantiates the module.
+import ts from "typescript";
+import type { Module } from "./module.js";
+import { nameOf, tagOf, type Field, type Kind } from "./source.js";
+
+export const LINKER = "warplab:linker";
+
+function toWasm(kind: Kind, value: string): string {
+  if (kind === "struct") return `(${value} === undefined ? 0 : ${value}.$address)`;
+  if (kind === "ints") return `(${value} === undefined ? 0 : ${value}.byteOffset)`;
+  if (kind === "Exported") return `this.arena.indexOf(${value})`;
+  return kind === "boolean" ? `(${value} ? 1 : 0)` : value;
+}
+
+function fromWasm(kind: Kind, value: string, structs: string): string {
+  return kind === "struct" ? `${structs}[${value}]` : kind === "boolean" ? `${value} !== 0` : value;
+}
+
+/** An object that compiled code never replaces is kept on JavaScript's side too. */
+function isMirrored(field: Field, module: Module): boolean {
+  return field.kind === "ints" || field.kind === "Exported" || (field.kind === "struct" && !module.mayWrite(field));
+}
+
+function accessors(field: Field, module: Module): string {
+  const { declaration, kind, word } = field;
+  const name = declaration.name.getText();
+  const inRecord = `this.$words[this.$at + ${word}]`;
+  let get = kind === "struct" ? `this.arena.structAt(${inRecord})` : fromWasm(kind, inRecord, "");
+  let set = `${inRecord} = ${toWasm(kind, "value")}`;
+  if (kind === "Long" || kind === "Float") {
+    get = `this.$${kind.toLowerCase()}(${word})`;
+    set = `this.$set${kind}(${word}, value)`;
+  } else if (isMirrored(field, module)) {
+    get = `this.$$${name}`;
+    set += `; ${get} = value`;
+  }
+  return `get ${name}() { return ${get}; } set ${name}(value) { ${set}; }`;
+}
+
+interface Edit {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+function editsOf(struct: ts.ClassDeclaration, module: Module): Edit[] {
+  const { fields, size } = module.source.layoutOf(struct);
+  const edits: Edit[] = [];
+  const replace = (node: ts.Node, text: string): number => edits.push({ start: node.getStart(), end: node.end, text });
+  const added = [`static $size = ${size};`];
+  const methods = struct.members.filter(ts.isMethodDeclaration);
+  if (methods.some((method) => tagOf(method, "wasm") ?? module.slotOf(method))) added.push("$code = this.arena.link($link);");
+
+  for (const field of fields) {
+    const { declaration } = field;
+    if (ts.isMethodDeclaration(declaration)) continue;
+    added.push(accessors(field, module));
+    // A record starts as zeros.
+    const startsAsZero = ts.isPropertyDeclaration(declaration) && /^(0|false|undefined)$/.test(declaration.initializer?.getText() ?? "");
+    if (startsAsZero && !isMirrored(field, module)) replace(declaration, "");
+  }
+  for (const method of methods) {
+    const slot = module.slotOf(method);
+    const name = nameOf(method);
+    if (slot) added.push(`$${name} = this.$words[this.$at + ${slot.word}] = this.arena.indexOf(this.$code.${name}_raw);`);
+    if (!tagOf(method, "wasm")) continue;
+    const { parameters, result } = module.source.signatureOf(method);
+    const args = method.parameters.map((parameter, index) => toWasm(parameters[index + 1], parameter.name.getText()));
+    const call = `this.$code.${name}(${["this.$address", ...args].join(", ")})`;
+    replace(method.body!, `{ return ${fromWasm(result, call, "this.arena.structs")}; }`);
+  }
+  return [{ start: struct.members.pos, end: struct.members.pos, text: added.join("\n") }, ...edits];
+}
+
+export function rewrite(file: ts.SourceFile, module: Module): string {
+  const edits = module.source.structsIn(file).flatMap((struct) => editsOf(struct, module));
+  const edited = edits
+    .toSorted((a, b) => b.start - a.start)
+    .reduce((text, edit) => text.slice(0, edit.start) + edit.text + text.slice(edit.end), file.text);
+  return `import { link as $link } from "${LINKER}";\n${edited}`;
+}
+
+export function linker(module: Module): string {
+  const imports = module.imported.map((method) => {
+    const { parameters, result } = module.source.signatureOf(method);
+    const names = parameters.map((_, index) => `p${index}`);
+    const [struct, ...args] = parameters.map((kind, index) => fromWasm(kind, names[index], "structs"));
+    const call = `${struct}.${method.name.getText()}(${args.join(", ")})`;
+    return `${nameOf(method)}(${names.join(", ")}) { const result = ${call}; return ${toWasm(result, "result")}; }`;
+  });
+  return `
+    let module;
+    function compile() {
+      const text = atob("${Buffer.from(module.encode()).toString("base64")}");
+      const bytes = new Uint8Array(text.length);
+      for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+      return new WebAssembly.Module(bytes);
+    }
+    export function link({ host: { memory }, table, structs }) {
+      const js = { ${imports.join(",\n")} };
+      const { exports } = new WebAssembly.Instance((module ??= compile()), { arena: { memory, table }, js });
+      return { ${module.exported.map((name) => `${name}: exports.${name}`).join(",\n")} };
+    }`;
+}

@@ -1,0 +1,121 @@
+// Compiles the methods tagged `@wasm`, and all that they call as far as those tagged `@javascript`, into one module.
+import binaryen from "binaryen";
+import ts from "typescript";
+import { resultOf, type Surroundings } from "./expressions.js";
+import { hasModifier, nameOf, refuse, tagOf, WASM_TYPES, type Field, type Kind, type Routine, type Source } from "./source.js";
+import { translate } from "./statements.js";
+
+/** V8 inlines nothing in WebAssembly. Larger sizes gain less than they cost it to compile. */
+const INLINED_SIZES = { always: Number(process.env.INL ?? 60), leaf: Number(process.env.LEAF ?? 200) };
+
+/** A `Long` crosses to JavaScript as a float, since an i64 would arrive as a BigInt. */
+const boundaryType = (kind: Kind): string => (kind === "Long" ? "f64" : WASM_TYPES[kind]);
+
+/** A struct leaves as its number, and comes in as its address. */
+const leave = (kind: Kind, code: string): string =>
+  kind === "Long" ? `(f64.convert_i64_s ${code})` : kind === "struct" ? `(i32.load ${code})` : code;
+const enter = (kind: Kind, code: string): string => (kind === "Long" ? `(i64.trunc_f64_s ${code})` : code);
+
+export class Module implements Surroundings {
+  /** The methods that compiled code leaves to JavaScript. */
+  readonly imported: ts.MethodDeclaration[] = [];
+  readonly exported: string[] = [];
+  private readonly written = new Set<Field>();
+  private readonly labels = new Map<Routine, string>();
+  private readonly imports: string[] = [];
+  private readonly functions: string[] = [];
+
+  constructor(
+    readonly source: Source,
+    structs: readonly ts.ClassDeclaration[],
+  ) {
+    const methods = structs.flatMap(({ members }) => members.filter(ts.isMethodDeclaration));
+    for (const method of methods) {
+      if (tagOf(method, "wasm")) this.addEntry(method);
+      if (this.slotOf(method)) this.export(`${nameOf(method)}_raw`, this.labelOf(method));
+    }
+    // Translating one routine may add others.
+    for (const [routine, label] of this.labels) {
+      if (tagOf(routine, "javascript")) this.addImport(routine, label);
+      else this.functions.push(translate(routine, label, this));
+    }
+    for (const method of methods) {
+      const overridden = source.overriddenBy(method) as Routine;
+      if (this.labels.has(overridden) && !tagOf(overridden, "javascript"))
+        refuse(method, "compiled code would call the method that it overrides. Make that one abstract.");
+    }
+  }
+
+  labelOf(routine: Routine): string {
+    if (!this.labels.has(routine)) this.labels.set(routine, `$${nameOf(routine)}.${this.labels.size}`);
+    return this.labels.get(routine)!;
+  }
+
+  noteWrite(field: Field): void {
+    this.written.add(field);
+  }
+
+  /** Another package's code may write the fields of an abstract class. */
+  mayWrite(field: Field): boolean {
+    if (hasModifier(field.declaration, ts.ModifierFlags.Readonly)) return false;
+    const owner = ts.findAncestor(field.declaration, ts.isClassDeclaration)!;
+    return this.written.has(field) || hasModifier(owner, ts.ModifierFlags.Abstract);
+  }
+
+  /** Where a record names this method, if it implements an abstract one. */
+  slotOf(method: ts.MethodDeclaration): Field | undefined {
+    return this.source.fieldOf(this.source.overriddenBy(method));
+  }
+
+  encode(): Uint8Array {
+    const module = binaryen.parseText(`(module
+      (import "arena" "memory" (memory 1 65536 shared))
+      (import "arena" "table" (table 0 funcref))
+      ${this.imports.join("\n")}
+      ${this.functions.join("\n")})`);
+    module.setFeatures(binaryen.Features.Atomics | binaryen.Features.SignExt);
+    if (!module.validate()) throw new Error("The compiled module is not valid.");
+    binaryen.setOptimizeLevel(3);
+    binaryen.setShrinkLevel(0);
+    // Keeps functions' names, for profilers.
+    binaryen.setDebugInfo(true);
+    binaryen.setAlwaysInlineMaxSize(INLINED_SIZES.always);
+    binaryen.setFlexibleInlineMaxSize(INLINED_SIZES.leaf);
+    binaryen.setAllowInliningFunctionsWithLoops(true);
+    module.optimize();
+    const bytes = module.emitBinary();
+    module.dispose();
+    return bytes;
+  }
+
+  private export(name: string, label: string): void {
+    this.exported.push(name);
+    this.functions.push(`(export "${name}" (func ${label}))`);
+  }
+
+  private addEntry(method: ts.MethodDeclaration): void {
+    const { parameters, result } = this.source.signatureOf(method);
+    const args = parameters.map((kind, index) => enter(kind, `(local.get ${index})`));
+    const label = `$${nameOf(method)}`;
+    const call = leave(result, `(call ${this.labelOf(method)} ${args.join(" ")})`);
+    this.functions.push(`(func ${label} ${boundarySignature(parameters, result)} ${call})`);
+    this.export(nameOf(method), label);
+  }
+
+  private addImport(routine: Routine, label: string): void {
+    const { parameters, result } = this.source.signatureOf(routine);
+    if (!ts.isMethodDeclaration(routine) || parameters.includes("ints"))
+      refuse(routine, "only a method that takes no array can be left to JavaScript.");
+    const name = nameOf(routine);
+    const args = parameters.map((kind, index) => leave(kind, `(local.get ${index})`));
+    const signature = `(param ${parameters.map((kind) => WASM_TYPES[kind]).join(" ")}) ${resultOf(WASM_TYPES[result])}`;
+    this.imported.push(routine);
+    this.imports.push(`(import "js" "${name}" (func $js.${name} ${boundarySignature(parameters, result)}))`);
+    this.functions.push(`(func ${label} ${signature} ${enter(result, `(call $js.${name} ${args.join(" ")})`)})`);
+  }
+}
+
+function boundarySignature(parameters: readonly Kind[], result: Kind): string {
+  const results = result === "void" ? "" : `(result ${boundaryType(result)})`;
+  return `(param ${parameters.map(boundaryType).join(" ")}) ${results}`;
+}

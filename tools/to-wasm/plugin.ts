@@ -1,0 +1,30 @@
+// The build step that compiles a package's hot methods to WebAssembly. docs/speed.md says what it accepts.
+import { join } from "node:path";
+import type { Plugin } from "esbuild";
+import ts from "typescript";
+import { linker, LINKER, rewrite } from "./glue.js";
+import { Module } from "./module.js";
+import { Source } from "./source.js";
+
+/** @param entry The file from which all of the package's structs are reached. Its folder holds the package's source. */
+export function toWasm(entry: string, compilerOptions: ts.CompilerOptions = {}): Plugin {
+  return {
+    name: "to-wasm",
+    setup(build) {
+      const path = ts.sys.resolvePath(entry);
+      const options = { module: ts.ModuleKind.NodeNext, strict: true, types: [], ...compilerOptions };
+      const source = new Source(ts.createProgram([path], options));
+      const files = source.program
+        .getSourceFiles()
+        .filter((file) => join(file.fileName).startsWith(join(path, "../")) && source.structsIn(file).length > 0);
+      const module = new Module(source, files.flatMap((file) => source.structsIn(file)));
+
+      build.onResolve({ filter: new RegExp(`^${LINKER}$`) }, () => ({ path: "linker", namespace: LINKER }));
+      build.onLoad({ filter: /./, namespace: LINKER }, () => ({ contents: linker(module) }));
+      build.onLoad({ filter: /\.ts$/ }, ({ path: loaded }) => {
+        const file = files.find(({ fileName }) => join(fileName) === loaded);
+        return file && { contents: rewrite(file, module), loader: "ts" };
+      });
+    },
+  };
+}

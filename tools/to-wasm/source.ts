@@ -1,0 +1,145 @@
+// What the TypeScript source says: which classes are structs, how their records are laid out, and what kind of value
+// each declaration holds.
+import ts from "typescript";
+
+export type WasmType = "i32" | "i64" | "f64" | "none";
+export type Kind = "Int" | "Long" | "Float" | "boolean" | "struct" | "ints" | "Exported" | "void";
+
+export const WASM_TYPES: Record<Kind, WasmType> = {
+  Int: "i32",
+  Long: "i64",
+  Float: "f64",
+  boolean: "i32",
+  struct: "i32",
+  ints: "i32",
+  Exported: "i32",
+  void: "none",
+};
+
+export type Routine = ts.FunctionDeclaration | ts.MethodDeclaration | ts.GetAccessorDeclaration;
+export type Member = ts.PropertyDeclaration | ts.ParameterDeclaration | ts.MethodDeclaration;
+
+/** A field in a record. An abstract method is one too: it holds the index of its implementation in the table. */
+export interface Field {
+  readonly declaration: Member;
+  readonly kind: Kind;
+  readonly word: number;
+}
+
+export interface Layout {
+  readonly fields: readonly Field[];
+  readonly size: number;
+}
+
+export function refuse(node: ts.Node, reason: string): never {
+  const file = node.getSourceFile();
+  const { line } = file.getLineAndCharacterOfPosition(node.getStart());
+  const [text] = node.getText().split("\n");
+  throw new Error(`${file.fileName}:${line + 1}: cannot compile \`${text}\` to WebAssembly: ${reason}`);
+}
+
+export function tagOf(node: ts.Node, name: string): ts.JSDocTag | undefined {
+  return ts.getJSDocTags(node).find(({ tagName }) => tagName.text === name);
+}
+
+export function hasModifier(node: ts.Declaration, flag: ts.ModifierFlags): boolean {
+  return (ts.getCombinedModifierFlags(node) & flag) !== 0;
+}
+
+export function nameOf(routine: Routine): string {
+  const owner = ts.isClassDeclaration(routine.parent) ? `${routine.parent.name!.text}_` : "";
+  return owner + routine.name!.getText();
+}
+
+export class Source {
+  readonly checker: ts.TypeChecker;
+  private readonly layouts = new Map<ts.ClassDeclaration, Layout>();
+
+  constructor(readonly program: ts.Program) {
+    this.checker = program.getTypeChecker();
+  }
+
+  structsIn(file: ts.SourceFile): ts.ClassDeclaration[] {
+    return file.statements.filter(ts.isClassDeclaration).filter((each) => this.isStruct(each));
+  }
+
+  declarationOf(node: ts.Node): ts.Declaration | undefined {
+    const symbol = this.checker.getSymbolAtLocation(node);
+    const isAlias = symbol !== undefined && (symbol.flags & ts.SymbolFlags.Alias) !== 0;
+    return (isAlias ? this.checker.getAliasedSymbol(symbol) : symbol)?.valueDeclaration;
+  }
+
+  baseOf(declaration: ts.ClassDeclaration): ts.ClassDeclaration | undefined {
+    const clause = declaration.heritageClauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword);
+    const base = clause && this.declarationOf(clause.types[0].expression);
+    return base && ts.isClassDeclaration(base) ? base : undefined;
+  }
+
+  /** The method of a base class that this one overrides or implements. */
+  overriddenBy(method: ts.MethodDeclaration): ts.Declaration | undefined {
+    const base = this.baseOf(method.parent as ts.ClassDeclaration);
+    return base && this.checker.getTypeAtLocation(base).getProperty(method.name.getText())?.valueDeclaration;
+  }
+
+  /** Undefined for what only JavaScript can hold. A plain `number` is such a thing, since its size is not known. */
+  kindOf(node: ts.Node, annotation: ts.TypeNode | undefined): Kind | undefined {
+    const alias = annotation && ts.isTypeReferenceNode(annotation) ? annotation.typeName.getText() : "";
+    if (alias === "Int" || alias === "Long" || alias === "Float" || alias === "Exported") return alias;
+    const declared = this.checker.getTypeAtLocation(annotation ?? node);
+    if (declared.flags & ts.TypeFlags.Void) return "void";
+    if (declared.flags & ts.TypeFlags.BooleanLike) return "boolean";
+    if (declared.flags & ts.TypeFlags.EnumLike) return "Int";
+    const { symbol } = (this.checker.getBaseConstraintOfType(declared) ?? declared).getNonNullableType();
+    if (symbol?.name === "Int32Array") return "ints";
+    const declaration = symbol?.valueDeclaration;
+    if (!declaration || !ts.isClassDeclaration(declaration)) return undefined;
+    return symbol.name === "Struct" || this.isStruct(declaration) ? "struct" : undefined;
+  }
+
+  signatureOf(routine: ts.SignatureDeclaration): { parameters: Kind[]; result: Kind } {
+    const kindOf = (node: ts.Node, annotation: ts.TypeNode | undefined): Kind =>
+      (annotation && this.kindOf(node, annotation)) ??
+      refuse(node, "its type must be Int, Long, Float, boolean, an enum, a struct or Int32Array.");
+    const parameters = routine.parameters.map((parameter) => kindOf(parameter, parameter.type));
+    if (ts.isClassDeclaration(routine.parent)) parameters.unshift("struct");
+    return { parameters, result: kindOf(routine, routine.type) };
+  }
+
+  /** A record starts with the struct's number. The fields follow as they are declared, those of base classes first. */
+  layoutOf(struct: ts.ClassDeclaration): Layout {
+    if (!this.isStruct(struct)) return { fields: [], size: 1 };
+    const known = this.layouts.get(struct);
+    if (known) return known;
+    let { size } = this.layoutOf(this.baseOf(struct)!);
+    const fields: Field[] = [];
+    for (const declaration of membersOf(struct)) {
+      const kind = ts.isMethodDeclaration(declaration) ? "Int" : this.kindOf(declaration, declaration.type);
+      if (kind === undefined) continue;
+      const words = WASM_TYPES[kind] === "i32" ? 1 : 2;
+      const word = Math.ceil(size / words) * words;
+      fields.push({ declaration, kind, word });
+      size = word + words;
+    }
+    this.layouts.set(struct, { fields, size });
+    return { fields, size };
+  }
+
+  fieldOf(declaration: ts.Declaration | undefined): Field | undefined {
+    const struct = declaration && ts.findAncestor(declaration, ts.isClassDeclaration);
+    return struct && this.layoutOf(struct).fields.find((field) => field.declaration === declaration);
+  }
+
+  private isStruct(declaration: ts.ClassDeclaration): boolean {
+    const base = this.baseOf(declaration);
+    return base !== undefined && (base.name?.text === "Struct" || this.isStruct(base));
+  }
+}
+
+function membersOf(struct: ts.ClassDeclaration): Member[] {
+  return struct.members.flatMap((member): Member[] => {
+    if (ts.isConstructorDeclaration(member))
+      return member.parameters.filter((parameter) => ts.isParameterPropertyDeclaration(parameter, member));
+    if (ts.isMethodDeclaration(member)) return hasModifier(member, ts.ModifierFlags.Abstract) ? [member] : [];
+    return ts.isPropertyDeclaration(member) && !hasModifier(member, ts.ModifierFlags.Static) ? [member] : [];
+  });
+}

@@ -1,0 +1,82 @@
+// Translates the body of one function.
+import ts from "typescript";
+import { Expressions, resultOf, type Surroundings } from "./expressions.js";
+import { binary, widen } from "./operators.js";
+import { refuse, WASM_TYPES, type Routine, type WasmType } from "./source.js";
+
+export function translate(routine: Routine, label: string, module: Surroundings): string {
+  const { source } = module;
+  const expressions = new Expressions(module);
+  const { parameters, result } = source.signatureOf(routine);
+  const resultType: WasmType = WASM_TYPES[result];
+  const declared = ts.isClassDeclaration(routine.parent) ? [undefined, ...routine.parameters] : routine.parameters;
+  parameters.forEach((kind, index) => expressions.declare(declared[index], WASM_TYPES[kind]));
+
+  function declare(declaration: ts.VariableDeclaration): string {
+    const { name, type: annotation, initializer } = declaration;
+    const value = expressions.value(initializer ?? refuse(declaration, "it needs a first value."));
+    if (ts.isIdentifier(name)) {
+      const kind = annotation && (source.kindOf(name, annotation) ?? refuse(annotation, "it is not a compiled type."));
+      const type = kind ? WASM_TYPES[kind] : value.type;
+      return expressions.declare(declaration, type).store(widen(declaration, value, type));
+    }
+    if (!ts.isObjectBindingPattern(name)) refuse(name, "only a struct may be taken apart.");
+    const [save, struct] = expressions.save(value);
+    const members = name.elements.map((element) => {
+      const key = (element.propertyName ?? element.name).getText();
+      const member = source.checker.getTypeAtLocation(initializer!).getProperty(key)?.valueDeclaration;
+      const { code, type } = expressions.member(element, struct, member);
+      return expressions.declare(element, type).store(code);
+    });
+    return save + members.join(" ");
+  }
+
+  /** An inner loop's labels hide an outer one's, just as `break` and `continue` need. */
+  function loop(start: string, test: ts.Expression | undefined, body: ts.Statement, step?: ts.Expression): string {
+    const goesOn = test ? expressions.condition(test) : "(i32.const 1)";
+    const turn = `(block $continue ${statement(body)}) ${step ? expressions.effect(step) : ""}`;
+    return `${start} (if ${goesOn} (then (block $break (loop $again ${turn} (br_if $again ${goesOn})))))`;
+  }
+
+  /** Each case leaves the block that ends just before its statements. */
+  function choose({ expression, caseBlock: { clauses } }: ts.SwitchStatement): string {
+    const [save, chosen] = expressions.save(expressions.value(expression));
+    const jumps = clauses.map((clause, index) =>
+      ts.isCaseClause(clause)
+        ? `(br_if $case${index} ${binary(clause, "===", chosen, expressions.value(clause.expression)).code})`
+        : "",
+    );
+    const otherwise = clauses.findIndex(ts.isDefaultClause);
+    const cases = clauses.reduce(
+      (inner, clause, index) => `(block $case${index} ${inner}) ${clause.statements.map(statement).join("\n")}`,
+      `${jumps.join(" ")} (br ${otherwise < 0 ? "$break" : `$case${otherwise}`})`,
+    );
+    return `${save} (block $break ${cases})`;
+  }
+
+  function statement(node: ts.Node | undefined): string {
+    if (node === undefined) return "";
+    if (ts.isBlock(node)) return node.statements.map(statement).join("\n");
+    if (ts.isExpressionStatement(node)) return expressions.effect(node.expression);
+    if (ts.isVariableStatement(node)) return statement(node.declarationList);
+    if (ts.isVariableDeclarationList(node)) return node.declarations.map(declare).join("\n");
+    if (ts.isBreakStatement(node) && !node.label) return "(br $break)";
+    if (ts.isContinueStatement(node) && !node.label) return "(br $continue)";
+    if (ts.isWhileStatement(node)) return loop("", node.expression, node.statement);
+    if (ts.isForStatement(node)) return loop(statement(node.initializer), node.condition, node.statement, node.incrementor);
+    if (ts.isSwitchStatement(node)) return choose(node);
+    if (ts.isIfStatement(node)) {
+      const condition = expressions.condition(node.expression);
+      return `(if ${condition} (then ${statement(node.thenStatement)}) (else ${statement(node.elseStatement)}))`;
+    }
+    if (!ts.isReturnStatement(node)) refuse(node, "this kind of statement is not supported.");
+    if (resultType === "none") return `${node.expression ? expressions.effect(node.expression) : ""} (return)`;
+    return `(return ${widen(node, expressions.value(node.expression!), resultType)})`;
+  }
+
+  const body = statement(routine.body);
+  const { locals } = expressions;
+  const variables = `(local ${locals.slice(parameters.length).join(" ")})`;
+  const signature = `(param ${locals.slice(0, parameters.length).join(" ")}) ${resultOf(resultType)}`;
+  return `(func ${label} ${signature} ${variables}\n${body} ${resultType === "none" ? "" : "(unreachable)"})`;
+}
