@@ -92,12 +92,18 @@ export class Expressions {
     if (ts.isBinaryExpression(node)) return this.binary(node);
     if (ts.isPrefixUnaryExpression(node) || ts.isPostfixUnaryExpression(node)) return this.unary(node);
     if (!ts.isConditionalExpression(node)) refuse(node, "this kind of expression is not supported.");
-    return choose(node, this.condition(node.condition), this.value(node.whenTrue), this.value(node.whenFalse));
+    return choose(
+      node,
+      this.condition(node.condition),
+      this.value(node.whenTrue),
+      this.value(node.whenFalse),
+    );
   }
 
   private named(node: ts.Identifier | ts.PropertyAccessExpression): Value {
     const declaration = this.source.declarationOf(node) ?? refuse(node, "it has no single declaration.");
-    if (ts.isEnumMember(declaration)) return literal(this.source.checker.getConstantValue(declaration) as number);
+    if (ts.isEnumMember(declaration))
+      return literal(this.source.checker.getConstantValue(declaration) as number);
     if (ts.isPropertyAssignment(declaration)) {
       const type = this.source.checker.getTypeAtLocation(node);
       return type.isNumberLiteral() ? literal(type.value) : refuse(node, "it is not a constant.");
@@ -172,9 +178,16 @@ export class Expressions {
       return after(save, choose(node, struct.code, struct, this.value(right)));
     }
     if (operator === ",") return after(this.effect(left), this.value(right));
-    if (operatorToken.kind >= ts.SyntaxKind.FirstAssignment && operatorToken.kind <= ts.SyntaxKind.LastAssignment) {
+    if (
+      operatorToken.kind >= ts.SyntaxKind.FirstAssignment &&
+      operatorToken.kind <= ts.SyntaxKind.LastAssignment
+    ) {
       const [place, value] = [this.place(left), this.value(right)];
-      return this.assign(node, place, operator === "=" ? value : binary(node, operator.slice(0, -1), place.value, value));
+      return this.assign(
+        node,
+        place,
+        operator === "=" ? value : binary(node, operator.slice(0, -1), place.value, value),
+      );
     }
     const cut = operator === "|" && right.getText() === "0" ? this.wholeQuotient(left) : undefined;
     return binary(node, operator, cut ?? this.value(left), this.value(right));
@@ -183,7 +196,8 @@ export class Expressions {
   /** `(a / b) | 0` of whole numbers needs no floating point. */
   private wholeQuotient(node: ts.Expression): Value | undefined {
     if (ts.isParenthesizedExpression(node)) return this.wholeQuotient(node.expression);
-    if (!ts.isBinaryExpression(node) || node.operatorToken.kind !== ts.SyntaxKind.SlashToken) return undefined;
+    if (!ts.isBinaryExpression(node) || node.operatorToken.kind !== ts.SyntaxKind.SlashToken)
+      return undefined;
     return apply(node, "div_s", this.value(node.left), this.value(node.right));
   }
 
@@ -221,13 +235,19 @@ export class Expressions {
 
     const instruction = tagOf(routine, "wasm-instruction")?.comment as string | undefined;
     if (instruction) {
-      const names = [...(ts.isMethodDeclaration(routine) ? ["this"] : []), ...routine.parameters.map(({ name }) => name.getText())];
+      const names = [
+        ...(ts.isMethodDeclaration(routine) ? ["this"] : []),
+        ...routine.parameters.map(({ name }) => name.getText()),
+      ];
       return { code: instruction.replace(/\$(\w+)/g, (_, name) => args[names.indexOf(name)]), type };
     }
     if (!isExported && !hasModifier(routine, ts.ModifierFlags.Abstract))
       return { code: `(call ${this.module.labelOf(routine)} ${args.join(" ")})`, type };
     const index = this.member(node, given[0], callee).code;
-    return { code: `(call_indirect (param ${types.join(" ")}) ${resultOf(type)} ${args.join(" ")} ${index})`, type };
+    return {
+      code: `(call_indirect (param ${types.join(" ")}) ${resultOf(type)} ${args.join(" ")} ${index})`,
+      type,
+    };
   }
 
   private typeOfExported(field: ts.Declaration): ts.Node {

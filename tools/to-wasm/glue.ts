@@ -19,7 +19,9 @@ function fromWasm(kind: Kind, value: string, structs: string): string {
 
 /** An object that compiled code never replaces is kept on JavaScript's side too. */
 function isMirrored(field: Field, module: Module): boolean {
-  return field.kind === "ints" || field.kind === "Exported" || (field.kind === "struct" && !module.mayWrite(field));
+  return (
+    field.kind === "ints" || field.kind === "Exported" || (field.kind === "struct" && !module.mayWrite(field))
+  );
 }
 
 function accessors(field: Field, module: Module): string {
@@ -29,8 +31,8 @@ function accessors(field: Field, module: Module): string {
   let get = kind === "struct" ? `this.arena.structAt(${inRecord})` : fromWasm(kind, inRecord, "");
   let set = `${inRecord} = ${toWasm(kind, "value")}`;
   if (kind === "Long" || kind === "Float") {
-    get = `this.$${kind.toLowerCase()}(${word})`;
-    set = `this.$set${kind}(${word}, value)`;
+    get = `this.$read${kind}(this.$words, this.$at + ${word})`;
+    set = `this.$write${kind}(this.$words, this.$at + ${word}, value)`;
   } else if (isMirrored(field, module)) {
     get = `this.$$${name}`;
     set += `; ${get} = value`;
@@ -47,26 +49,35 @@ interface Edit {
 function editsOf(struct: ts.ClassDeclaration, module: Module): Edit[] {
   const { fields, size } = module.source.layoutOf(struct);
   const edits: Edit[] = [];
-  const replace = (node: ts.Node, text: string): number => edits.push({ start: node.getStart(), end: node.end, text });
+  const replace = (node: ts.Node, text: string): number =>
+    edits.push({ start: node.getStart(), end: node.end, text });
   const added = [`static $size = ${size};`];
   const methods = struct.members.filter(ts.isMethodDeclaration);
-  if (methods.some((method) => tagOf(method, "wasm") ?? module.slotOf(method))) added.push("$code = this.arena.link($link);");
+  if (methods.some((method) => tagOf(method, "wasm") ?? module.slotOf(method)))
+    added.push("$code = this.arena.link($link);");
 
   for (const field of fields) {
     const { declaration } = field;
     if (ts.isMethodDeclaration(declaration)) continue;
     added.push(accessors(field, module));
     // A record starts as zeros.
-    const startsAsZero = ts.isPropertyDeclaration(declaration) && /^(0|false|undefined)$/.test(declaration.initializer?.getText() ?? "");
+    const startsAsZero =
+      ts.isPropertyDeclaration(declaration) &&
+      /^(0|false|undefined)$/.test(declaration.initializer?.getText() ?? "");
     if (startsAsZero && !isMirrored(field, module)) replace(declaration, "");
   }
   for (const method of methods) {
     const slot = module.slotOf(method);
     const name = nameOf(method);
-    if (slot) added.push(`$${name} = this.$words[this.$at + ${slot.word}] = this.arena.indexOf(this.$code.${name}_raw);`);
+    if (slot)
+      added.push(
+        `$${name} = this.$words[this.$at + ${slot.word}] = this.arena.indexOf(this.$code.${name}_raw);`,
+      );
     if (!tagOf(method, "wasm")) continue;
     const { parameters, result } = module.source.signatureOf(method);
-    const args = method.parameters.map((parameter, index) => toWasm(parameters[index + 1], parameter.name.getText()));
+    const args = method.parameters.map((parameter, index) =>
+      toWasm(parameters[index + 1], parameter.name.getText()),
+    );
     const call = `this.$code.${name}(${["this.$address", ...args].join(", ")})`;
     replace(method.body!, `{ return ${fromWasm(result, call, "this.arena.structs")}; }`);
   }

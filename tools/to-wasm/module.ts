@@ -2,7 +2,17 @@
 import binaryen from "binaryen";
 import ts from "typescript";
 import { resultOf, type Surroundings } from "./expressions.js";
-import { hasModifier, nameOf, refuse, tagOf, WASM_TYPES, type Field, type Kind, type Routine, type Source } from "./source.js";
+import {
+  hasModifier,
+  nameOf,
+  refuse,
+  tagOf,
+  WASM_TYPES,
+  type Field,
+  type Kind,
+  type Routine,
+  type Source,
+} from "./source.js";
 import { translate } from "./statements.js";
 
 /** V8 inlines nothing in WebAssembly. Larger sizes gain less than they cost it to compile. */
@@ -111,7 +121,9 @@ export class Module implements Surroundings {
     const signature = `(param ${parameters.map((kind) => WASM_TYPES[kind]).join(" ")}) ${resultOf(WASM_TYPES[result])}`;
     this.imported.push(routine);
     this.imports.push(`(import "js" "${name}" (func $js.${name} ${boundarySignature(parameters, result)}))`);
-    this.functions.push(`(func ${label} ${signature} ${enter(result, `(call $js.${name} ${args.join(" ")})`)})`);
+    this.functions.push(
+      `(func ${label} ${signature} ${enter(result, `(call $js.${name} ${args.join(" ")})`)})`,
+    );
   }
 }
 

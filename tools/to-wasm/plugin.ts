@@ -16,8 +16,13 @@ export function toWasm(entry: string, compilerOptions: ts.CompilerOptions = {}):
       const source = new Source(ts.createProgram([path], options));
       const files = source.program
         .getSourceFiles()
-        .filter((file) => join(file.fileName).startsWith(join(path, "../")) && source.structsIn(file).length > 0);
-      const module = new Module(source, files.flatMap((file) => source.structsIn(file)));
+        .filter(
+          (file) => join(file.fileName).startsWith(join(path, "../")) && source.structsIn(file).length > 0,
+        );
+      const module = new Module(
+        source,
+        files.flatMap((file) => source.structsIn(file)),
+      );
 
       build.onResolve({ filter: new RegExp(`^${LINKER}$`) }, () => ({ path: "linker", namespace: LINKER }));
       build.onLoad({ filter: /./, namespace: LINKER }, () => ({ contents: linker(module) }));

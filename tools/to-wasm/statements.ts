@@ -9,14 +9,18 @@ export function translate(routine: Routine, label: string, module: Surroundings)
   const expressions = new Expressions(module);
   const { parameters, result } = source.signatureOf(routine);
   const resultType: WasmType = WASM_TYPES[result];
-  const declared = ts.isClassDeclaration(routine.parent) ? [undefined, ...routine.parameters] : routine.parameters;
+  const declared = ts.isClassDeclaration(routine.parent)
+    ? [undefined, ...routine.parameters]
+    : routine.parameters;
   parameters.forEach((kind, index) => expressions.declare(declared[index], WASM_TYPES[kind]));
+  let labels = 0;
 
   function declare(declaration: ts.VariableDeclaration): string {
     const { name, type: annotation, initializer } = declaration;
     const value = expressions.value(initializer ?? refuse(declaration, "it needs a first value."));
     if (ts.isIdentifier(name)) {
-      const kind = annotation && (source.kindOf(name, annotation) ?? refuse(annotation, "it is not a compiled type."));
+      const kind =
+        annotation && (source.kindOf(name, annotation) ?? refuse(annotation, "it is not a compiled type."));
       const type = kind ? WASM_TYPES[kind] : value.type;
       return expressions.declare(declaration, type).store(widen(declaration, value, type));
     }
@@ -31,11 +35,35 @@ export function translate(routine: Routine, label: string, module: Surroundings)
     return save + members.join(" ");
   }
 
-  /** An inner loop's labels hide an outer one's, just as `break` and `continue` need. */
-  function loop(start: string, test: ts.Expression | undefined, body: ts.Statement, step?: ts.Expression): string {
-    const goesOn = test ? expressions.condition(test) : "(i32.const 1)";
+  /** Branches to the label if the condition has that value. V8 would keep the result of `&&` and `||` in a register. */
+  function branchIf(condition: ts.Expression, value: boolean, label: string): string {
+    if (ts.isParenthesizedExpression(condition)) return branchIf(condition.expression, value, label);
+    if (ts.isPrefixUnaryExpression(condition) && condition.operator === ts.SyntaxKind.ExclamationToken)
+      return branchIf(condition.operand, !value, label);
+    const operator = ts.isBinaryExpression(condition) && condition.operatorToken.getText();
+    if (operator !== "&&" && operator !== "||") {
+      const code = expressions.condition(condition);
+      return `(br_if ${label} ${value ? code : `(i32.eqz ${code})`})`;
+    }
+    const { left, right } = condition as ts.BinaryExpression;
+    if (value === (operator === "||")) return branchIf(left, value, label) + branchIf(right, value, label);
+    const skip = `$skip${labels++}`;
+    return `(block ${skip} ${branchIf(left, !value, skip)} ${branchIf(right, value, label)})`;
+  }
+
+  /** An inner statement's labels hide an outer one's, just as `break` and `continue` need. */
+  function repeat(test: ts.Expression | undefined, body: ts.Statement, step?: ts.Expression): string {
     const turn = `(block $continue ${statement(body)}) ${step ? expressions.effect(step) : ""}`;
-    return `${start} (if ${goesOn} (then (block $break (loop $again ${turn} (br_if $again ${goesOn})))))`;
+    return `(block $break (loop $again ${turn} ${test ? branchIf(test, true, "$again") : "(br $again)"}))`;
+  }
+
+  function loop(
+    start: string,
+    test: ts.Expression | undefined,
+    body: ts.Statement,
+    step?: ts.Expression,
+  ): string {
+    return `${start} (block $never ${test ? branchIf(test, false, "$never") : ""} ${repeat(test, body, step)})`;
   }
 
   /** Each case leaves the block that ends just before its statements. */
@@ -48,7 +76,8 @@ export function translate(routine: Routine, label: string, module: Surroundings)
     );
     const otherwise = clauses.findIndex(ts.isDefaultClause);
     const cases = clauses.reduce(
-      (inner, clause, index) => `(block $case${index} ${inner}) ${clause.statements.map(statement).join("\n")}`,
+      (inner, clause, index) =>
+        `(block $case${index} ${inner}) ${clause.statements.map(statement).join("\n")}`,
       `${jumps.join(" ")} (br ${otherwise < 0 ? "$break" : `$case${otherwise}`})`,
     );
     return `${save} (block $break ${cases})`;
@@ -58,19 +87,23 @@ export function translate(routine: Routine, label: string, module: Surroundings)
     if (node === undefined) return "";
     if (ts.isBlock(node)) return node.statements.map(statement).join("\n");
     if (ts.isExpressionStatement(node)) return expressions.effect(node.expression);
+    if (ts.isExpression(node)) return expressions.effect(node);
     if (ts.isVariableStatement(node)) return statement(node.declarationList);
     if (ts.isVariableDeclarationList(node)) return node.declarations.map(declare).join("\n");
     if (ts.isBreakStatement(node) && !node.label) return "(br $break)";
     if (ts.isContinueStatement(node) && !node.label) return "(br $continue)";
     if (ts.isWhileStatement(node)) return loop("", node.expression, node.statement);
-    if (ts.isForStatement(node)) return loop(statement(node.initializer), node.condition, node.statement, node.incrementor);
+    if (ts.isForStatement(node))
+      return loop(statement(node.initializer), node.condition, node.statement, node.incrementor);
+    if (ts.isDoStatement(node)) return repeat(node.expression, node.statement);
     if (ts.isSwitchStatement(node)) return choose(node);
     if (ts.isIfStatement(node)) {
-      const condition = expressions.condition(node.expression);
-      return `(if ${condition} (then ${statement(node.thenStatement)}) (else ${statement(node.elseStatement)}))`;
+      const then = `${branchIf(node.expression, false, "$else")} ${statement(node.thenStatement)}`;
+      return `(block $end (block $else ${then} (br $end)) ${statement(node.elseStatement)})`;
     }
     if (!ts.isReturnStatement(node)) refuse(node, "this kind of statement is not supported.");
-    if (resultType === "none") return `${node.expression ? expressions.effect(node.expression) : ""} (return)`;
+    if (resultType === "none")
+      return `${node.expression ? expressions.effect(node.expression) : ""} (return)`;
     return `(return ${widen(node, expressions.value(node.expression!), resultType)})`;
   }
 

@@ -17,9 +17,17 @@ import type {
 } from "./hardware.js";
 import type { Instruction, Kernel } from "./program.js";
 
+export type PickFunction = (ready: ReadyWarps) => Warp;
+
+/** Chooses the warp that issues. Exclusive. To hold a warp back, close a gate. */
 export interface SchedulerHooks {
-  /** Chooses the warp that issues. Exclusive. To hold a warp back, close a gate. */
-  pick(ready: ReadyWarps): Warp;
+  /** The warp that issued last goes again whenever it is ready, and `pick` decides only when it is not. */
+  readonly greedy?: boolean;
+  /**
+   * A function, or one of two rules that the core applies much faster: the oldest ready warp, or the next
+   * after the one that issued last.
+   */
+  readonly pick: PickFunction | "oldest" | "next";
 }
 
 /** Decides which blocks an SM takes and when their warps start. Exclusive. */

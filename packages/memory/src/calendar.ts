@@ -61,7 +61,11 @@ export class Calendar extends Struct {
   nextAt(now: Long): Long {
     const end = now + DAYS;
     let earliest = NEVER;
-    for (let cycle = this.nextDay(now, end); cycle < Math.min(earliest, end); cycle = this.nextDay(cycle + 1, end)) {
+    for (
+      let cycle = this.nextDay(now, end);
+      cycle < Math.min(earliest, end);
+      cycle = this.nextDay(cycle + 1, end)
+    ) {
       for (let message = this.newest.get(cycle & (DAYS - 1)); message !== undefined; message = message.next)
         earliest = Math.min(earliest, message.cycle);
     }

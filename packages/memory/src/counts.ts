@@ -34,7 +34,15 @@ export const MEMORY_STATS: Readonly<Record<string, string>> = {
   "dram.utilization": "The share of time for which the data buses were busy",
 };
 
-const CACHE_COUNTS = ["accesses", "hits", "misses", "merged", "bypassed", "loadSectors", "loadSectorMisses"] as const;
+const CACHE_COUNTS = [
+  "accesses",
+  "hits",
+  "misses",
+  "merged",
+  "bypassed",
+  "loadSectors",
+  "loadSectorMisses",
+] as const;
 
 /** What all the caches of one level have seen. */
 export class CacheCounts extends Struct {

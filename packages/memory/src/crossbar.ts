@@ -23,7 +23,11 @@ export class Crossbar extends Struct {
   private readonly channels: Structs<Channel>;
   private readonly channelCount: Int;
 
-  constructor({ arena, machine, requests, replies, map }: Fabric, slices: readonly Slice[], channels: readonly Channel[]) {
+  constructor(
+    { arena, machine, requests, replies, map }: Fabric,
+    slices: readonly Slice[],
+    channels: readonly Channel[],
+  ) {
     super(arena);
     this.requests = requests;
     this.replies = replies;
@@ -72,10 +76,11 @@ export class Crossbar extends Struct {
   private serveRequests(start: Long, end: Long): void {
     const { requests } = this;
     for (let cycle = requests.nextDay(start, end); cycle < end; cycle = requests.nextDay(cycle + 1, end)) {
-      for (let request = requests.takeDue(cycle); request !== undefined; ) {
+      for (let request = requests.takeDue(cycle); request !== undefined;) {
         const next: Message | undefined = request.next;
         const opposite = this.opposites.get(2 * request.slice + (request.access.sm & 1));
-        if (opposite === undefined || request.hasCrossed) this.slices.get(request.slice).receive(request, cycle);
+        if (opposite === undefined || request.hasCrossed)
+          this.slices.get(request.slice).receive(request, cycle);
         else opposite.receiveForeign(request, cycle);
         request = next;
       }
@@ -86,7 +91,7 @@ export class Crossbar extends Struct {
     const { replies } = this;
     const before = replies.count;
     for (let cycle = replies.nextDay(start, end); cycle < end; cycle = replies.nextDay(cycle + 1, end)) {
-      for (let reply = replies.takeDue(cycle); reply !== undefined; ) {
+      for (let reply = replies.takeDue(cycle); reply !== undefined;) {
         const next: Message | undefined = reply.next;
         reply.sender.receive(reply, cycle);
         reply = next;

@@ -1,7 +1,17 @@
 // One DRAM channel with an FR-FCFS controller. It is timed by request, not by command: when a request is chosen,
 // its bank is taken to have closed and opened rows as early as the timings allowed, as a real controller would have
 // done while other banks used the bus. Time here is in ticks of the DRAM's command clock.
-import { countBits, Longs, NEVER, SECTOR_BYTES, Struct, Structs, type Float, type Int, type Long } from "@warplab/core";
+import {
+  countBits,
+  Longs,
+  NEVER,
+  SECTOR_BYTES,
+  Struct,
+  Structs,
+  type Float,
+  type Int,
+  type Long,
+} from "@warplab/core";
 import type { Counts } from "./counts.js";
 import { Bank, NO_ROW, type Transfer } from "./dram-bank.js";
 import { DramWatch } from "./dram-watch.js";
@@ -54,8 +64,12 @@ export class Channel extends Struct {
     super(arena);
     this.counts = fabric.counts;
     // Banks take turns to be refreshed, and so do channels.
-    const phaseOf = (bank: number): number => Math.floor(dram.tREFI * (bank / dram.banks + id / dram.channels));
-    this.banks = Structs.of(arena, Array.from({ length: dram.banks }, (_, bank) => new Bank(arena, phaseOf(bank))));
+    const phaseOf = (bank: number): number =>
+      Math.floor(dram.tREFI * (bank / dram.banks + id / dram.channels));
+    this.banks = Structs.of(
+      arena,
+      Array.from({ length: dram.banks }, (_, bank) => new Bank(arena, phaseOf(bank))),
+    );
     this.clientCount = l2.slicesPerChannel;
     this.clients = new Structs(arena, this.clientCount);
     this.config = fabric.dram;
@@ -63,7 +77,8 @@ export class Channel extends Struct {
     this.ticksPerCycle = dram.clockMHz / clockMHz;
     this.cyclesPerTick = clockMHz / dram.clockMHz;
     this.burstTicks = new Longs(arena, 5);
-    for (const sectors of [1, 2, 3, 4]) this.burstTicks.set(sectors, Math.ceil((sectors * SECTOR_BYTES) / dram.bytesPerClock));
+    for (const sectors of [1, 2, 3, 4])
+      this.burstTicks.set(sectors, Math.ceil((sectors * SECTOR_BYTES) / dram.bytesPerClock));
     this.watch = new DramWatch(id, this, fabric, this.burstTicks.get(4));
   }
 

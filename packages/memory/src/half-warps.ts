@@ -1,6 +1,15 @@
 // The G80's coalescing: a half-warp that covers an aligned 64 bytes takes one transaction, and any other takes one of
 // 32 bytes for each lane. It is judged from the sectors, so lanes that are out of order in a segment still coalesce.
-import { countBits, MAX_LINES, SECTOR_BYTES, Struct, WARP_SIZE, type AccessInFlight, type Float, type Int } from "@warplab/core";
+import {
+  countBits,
+  MAX_LINES,
+  SECTOR_BYTES,
+  Struct,
+  WARP_SIZE,
+  type AccessInFlight,
+  type Float,
+  type Int,
+} from "@warplab/core";
 import { ALL_SECTORS } from "./sectors.js";
 
 const HALF_WARP = WARP_SIZE / 2;
@@ -33,7 +42,9 @@ export class HalfWarps extends Struct {
       else if (fillsSectors && isWholeSegments(sectors))
         for (let segment = SEGMENT; segment < ALL_SECTORS; segment <<= 2)
           this.add(line, sectors & segment, (2 * lanesInSector) / HALF_WARP);
-      else for (let sector = 1; sector < ALL_SECTORS; sector <<= 1) this.add(line, sectors & sector, lanesInSector);
+      else
+        for (let sector = 1; sector < ALL_SECTORS; sector <<= 1)
+          this.add(line, sectors & sector, lanesInSector);
     }
     return this.end;
   }

@@ -91,7 +91,10 @@ export class MemoryHierarchy implements MemorySystem {
     if (!l2.filledByCopies || this.isCold) return;
     const end = Math.ceil((address + bytes) / LINE_BYTES);
     // Anything before the last cacheful would be evicted again.
-    this.crossbar.preload(Math.max(Math.floor(address / LINE_BYTES), end - Math.ceil(l2.bytes / LINE_BYTES)), end);
+    this.crossbar.preload(
+      Math.max(Math.floor(address / LINE_BYTES), end - Math.ceil(l2.bytes / LINE_BYTES)),
+      end,
+    );
   }
 
   setPace(pace: number, now: number): void {

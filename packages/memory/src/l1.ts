@@ -201,7 +201,11 @@ export class L1 extends MemoryPort {
     const { tags } = this;
     const { watch } = tags;
     const command =
-      access.intent === Intent.load ? Command.Read : access.intent === Intent.store ? Command.Write : Command.Atomic;
+      access.intent === Intent.load
+        ? Command.Read
+        : access.intent === Intent.store
+          ? Command.Write
+          : Command.Atomic;
     const goesAround = command === Command.Atomic || access.bypassesL1 || tags.sets === 0;
     for (let at = from; at < to; at += 2) {
       const line = lines[at];
@@ -214,7 +218,10 @@ export class L1 extends MemoryPort {
       } else {
         const set = this.setOf(line);
         const place = tags.find(set, line);
-        const isServed = place === NO_PLACE ? this.readNewLine(access, set, line, sectors) : this.read(access, place, sectors);
+        const isServed =
+          place === NO_PLACE
+            ? this.readNewLine(access, set, line, sectors)
+            : this.read(access, place, sectors);
         if (!isServed) return at;
       }
       if (++this.lookups >= this.config.linesPerCycle) {
@@ -342,13 +349,7 @@ export class L1 extends MemoryPort {
   }
 
   /** Sends a request to the L2. One with no data still takes a flit. */
-  private transmit(
-    access: AccessInFlight,
-    command: Command,
-    line: Int,
-    sectors: Int,
-    place: Int,
-  ): void {
+  private transmit(access: AccessInFlight, command: Command, line: Int, sectors: Int, place: Int): void {
     const { map } = this;
     let flits = 1;
     if (command !== Command.Read) this.counts.networkSectors += flits = countBits(sectors & ALL_SECTORS);

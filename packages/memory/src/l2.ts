@@ -65,10 +65,7 @@ export class Slice extends Struct {
   receive(message: Message, now: Long): void {
     const { tags } = this;
     this.channel.advance(now);
-    if (
-      tags.sets === 0 ||
-      (tags.watch !== undefined && this.isSentAround(tags.watch, message, now))
-    ) {
+    if (tags.sets === 0 || (tags.watch !== undefined && this.isSentAround(tags.watch, message, now))) {
       this.seen.bypassed++;
       this.routes?.arrive(message);
       this.channel.enqueue(this.composeFor(message, message.sectors, now), now);
@@ -88,8 +85,7 @@ export class Slice extends Struct {
       tags.sets > 0 &&
       (tags.watch === undefined || !this.isSentAround(tags.watch, message, now));
     this.counts.l2QueueCycles += servedAt - now;
-    if (isCopied && this.useCopy(message, servedAt, now))
-      return this.replies.add(message, servedAt);
+    if (isCopied && this.useCopy(message, servedAt, now)) return this.replies.add(message, servedAt);
     this.counts.l2Crossings++;
     message.hasCrossed = true;
     this.requests.add(message, servedAt + this.config.farLatency);
@@ -251,8 +247,7 @@ export class Slice extends Struct {
   }
 
   private fetch(transfer: Transfer, place: Int, missing: Int, requested: Int, now: Long): void {
-    if (transfer.message!.command === Command.Read)
-      this.seen.loadSectorMisses += countBits(missing);
+    if (transfer.message!.command === Command.Read) this.seen.loadSectorMisses += countBits(missing);
     // A message that waits for an earlier read too is answered with that line's waiters.
     if (requested !== 0) transfer.message = undefined;
     transfer.place = place;

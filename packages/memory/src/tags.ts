@@ -1,7 +1,16 @@
 // The tags of a sectored, set-associative cache with LRU replacement.
 // When a line will arrive is known well before it does, so a line carries that time, and filling it takes no event.
 // All is in one table, set by set. A set, and a place in it, are known by where they start in the table.
-import { lowestBit, NOT_KNOWN, Struct, Structs, type Arena, type Cache, type Int, type Long } from "@warplab/core";
+import {
+  lowestBit,
+  NOT_KNOWN,
+  Struct,
+  Structs,
+  type Arena,
+  type Cache,
+  type Int,
+  type Long,
+} from "@warplab/core";
 import type { CacheWatch } from "./cache-watch.js";
 import { NO_PLACE, type Message } from "./messages.js";
 import { ALL_SECTORS } from "./sectors.js";
@@ -158,7 +167,8 @@ export class Tags extends Struct implements Cache {
 
   /** Tells the policies that a line is about to be replaced, and returns its place: they may choose another. */
   consult(watch: CacheWatch, set: Int, victim: Int, now: Long): Int {
-    const place = watch.choosesVictims && this.lineAt(victim) >= 0 ? this.askForVictim(watch, set, now) : victim;
+    const place =
+      watch.choosesVictims && this.lineAt(victim) >= 0 ? this.askForVictim(watch, set, now) : victim;
     if (watch.seesReplacements) watch.replace(this.lineAt(place), this.numberOf(place));
     return place;
   }

@@ -24,7 +24,13 @@ export class Decoder {
     const known = this.decoded.get(kernel) ?? [];
     const free = known.find((one) => !one.inUse && one.pipeline === pipeline);
     if (free) return free;
-    const decoded = new DecodedKernel(this.arena, kernel, pipeline, this.host.description, this.timings(kernel));
+    const decoded = new DecodedKernel(
+      this.arena,
+      kernel,
+      pipeline,
+      this.host.description,
+      this.timings(kernel),
+    );
     this.markForPolicies(decoded);
     this.decoded.set(kernel, [...known, decoded]);
     return decoded;

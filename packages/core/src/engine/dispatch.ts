@@ -27,7 +27,8 @@ export class BlockDispatch {
       "place blocks",
     );
     this.policy = policies.find(({ gpu }) => gpu === claimant);
-    this.isUpToPolicies = claimant !== undefined || policies.some(({ sms }) => sms.some(({ hooks }) => hooks.allocator));
+    this.isUpToPolicies =
+      claimant !== undefined || policies.some(({ sms }) => sms.some(({ hooks }) => hooks.allocator));
     if (!claimant) return;
     const owned = { policy: claimant.policy, hooks: claimant.hooks.dispatcher! };
     this.place = guarded(owned, "place", host, (placement, _sm, launches) => {

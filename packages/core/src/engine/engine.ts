@@ -321,8 +321,7 @@ export class Engine implements Host {
 
   /** Policies' timers can keep the clock going for ever, with no warp ever issuing. */
   private checkForHang(): void {
-    const isWaitingForPolicy = (sm: Multiprocessor): boolean =>
-      sm.residents.blockCount === 0 || isStuck(sm);
+    const isWaitingForPolicy = (sm: Multiprocessor): boolean => sm.residents.blockCount === 0 || isStuck(sm);
     const isUnderWay = (launch: RunningLaunch): boolean =>
       launch.accessesInFlight > 0 || launch.endAt >= this.now;
     if (this.sms.every(isWaitingForPolicy) && !this.launches.some(isUnderWay)) throw explainHang(this);

@@ -69,6 +69,7 @@ export class SmArray extends Struct {
       this.hasActed = true;
     }
     const excess = hooks.allocator && residents.ledger.excess();
-    if (excess) throw new PolicyError(hooks.allocatorName, "allocator", now, `it over-allocated SM ${id}: ${excess}.`);
+    if (excess)
+      throw new PolicyError(hooks.allocatorName, "allocator", now, `it over-allocated SM ${id}: ${excess}.`);
   }
 }

@@ -95,6 +95,10 @@ export class AttachedPolicy {
     return this.attach("dram", this.parts.dram, { channel });
   }
 
+  get attendsSms(): boolean {
+    return this.watchesSms || this.parts.l1 !== undefined;
+  }
+
   report(stats: Stats): void {
     for (const [name, counter] of Object.entries(this.context.counters))
       counter.report(`${this.name}.${name}`, stats);

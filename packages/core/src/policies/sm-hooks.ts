@@ -1,12 +1,14 @@
 // Combines the hooks that all policies have on one SM.
 import { lowestBit } from "../bits.js";
-import { InputError } from "../errors.js";
+import { InputError, unknownName } from "../errors.js";
 import type { Issue, Warp } from "../hardware.js";
 import type { Allocator, Regrouper, SmHooks } from "../hooks.js";
 import type { Multiprocessor } from "../sm/multiprocessor.js";
 import type { AttachedPolicy } from "./attached.js";
 import { guarded, onlyOne, tellAll, type Owned } from "./guard.js";
 import type { GateKind } from "./sm-view.js";
+
+const RULES = ["oldest", "next"];
 
 export interface CombinedSmHooks extends Omit<SmHooks, "onIssue" | "watches"> {
   /** Tells the policies whose bits are set. */
@@ -15,6 +17,8 @@ export interface CombinedSmHooks extends Omit<SmHooks, "onIssue" | "watches"> {
   readonly assign: ((warp: Warp, lane: number) => number) | undefined;
   /** Whether any policy could ask about the SM's stalls. */
   readonly isWatched: boolean;
+  /** Whether any policy has code that can run within a quantum. */
+  readonly isAttended: boolean;
   readonly hasGates: boolean;
   gateOwner(gate: number): string;
   /** Who makes each exclusive decision; empty where nobody does. */
@@ -75,8 +79,11 @@ export function combineSmHooks(
   if (picker) {
     for (const scheduler of sm.schedulers) {
       const hooks = policies[owned.indexOf(picker)].scheduler(sm.id, scheduler.id)!;
-      requireHooks(hooks, "scheduler", ["pick"]);
-      scheduler.setPicker(hooks);
+      const { pick } = hooks.hooks;
+      if (typeof pick !== "string") requireHooks(hooks, "scheduler", ["pick"]);
+      else if (!RULES.includes(pick))
+        throw new InputError(`Policy ${picker.policy}: ${unknownName("pick", pick, RULES)}`);
+      scheduler.obey(hooks, sm);
     }
   }
   const observers = owned.map((one) => guarded(one, "onIssue", sm));
@@ -99,6 +106,7 @@ export function combineSmHooks(
     watcherBit: (name) => 1 << owned.findIndex(({ policy }) => policy === name),
     assign,
     isWatched: policies.some((policy) => policy.watchesSms),
+    isAttended: policies.some((policy) => policy.attendsSms) || sm.schedulers.some(({ picker }) => picker),
     hasGates: gates.length > 0,
     gateOwner: (gate) => gates[gate].policy,
     pickerName: picker?.policy ?? "",

@@ -1,3 +1,4 @@
+import { lowestBit } from "../bits.js";
 import type { Unit } from "../memory-port.js";
 import { Struct, Structs, type Int, type Long } from "../structs/struct.js";
 import type { RunningWarp } from "../threads/warp.js";
@@ -10,28 +11,23 @@ export const enum Size {
   Wheel = 256,
 }
 
-/** The listed warps whose next instruction needs one unit. */
-class Demand extends Struct {
+/** The listed warps of a bank whose next instruction needs one unit. */
+export class Demand extends Struct {
   warps: Int = 0;
 
-  /** @param next Another unit that a warp has needed so far. Most kernels use few of them. */
-  constructor(
-    readonly unit: Unit,
-    readonly next: Demand | undefined,
-  ) {
+  constructor(readonly unit: Unit) {
     super(unit.arena);
   }
 }
 
 /** The masks of up to 32 of a scheduler's warps. Most schedulers need one bank; regrouping may need many. */
 export class Bank extends Struct {
-  /** Warps whose operands are ready, and those of them whose unit is free too. */
+  /** Warps whose operands are ready, and, while a policy picks, those of them whose unit is free too. */
   ready: Int = 0;
   issuable: Int = 0;
   next: Bank | undefined = undefined;
-  private firstDemand: Demand | undefined = undefined;
   /** By unit. */
-  readonly demands: Structs<Demand | undefined>;
+  private readonly demands: Structs<Demand | undefined>;
   readonly warps = new Structs<RunningWarp | undefined>(this.arena, Size.Bank);
   /** For each cycle ahead, the warps that become ready in it. */
   readonly wheel = this.arena.ints(Size.Wheel);
@@ -44,43 +40,56 @@ export class Bank extends Struct {
     this.demands = new Structs(this.arena, units);
   }
 
-  need(unit: Int, bit: Int): void {
-    (this.demands.get(unit) ?? this.addDemand(unit)).warps |= bit;
+  /** Notes the unit that a warp's next instruction needs. */
+  list(warp: RunningWarp): void {
+    const { unit } = warp.op;
+    const demand = (warp.demand = this.demands.get(unit) ?? this.addDemand(unit));
+    demand.warps |= warp.bit;
   }
 
-  /** The warps that are ready, or in the wheel. */
-  listed(): Int {
-    let warps = 0;
-    for (let demand = this.firstDemand; demand !== undefined; demand = demand.next) warps |= demand.warps;
-    return warps;
+  /** Takes a warp out of the ready ones. */
+  take(warp: RunningWarp): void {
+    const others = ~warp.bit;
+    this.ready &= others;
+    warp.demand!.warps &= others;
   }
 
-  /** Takes in the warps of a slot of the wheel, and returns those that can issue. */
-  gather(slot: Int, now: Long): Int {
-    const ready = (this.ready |= this.wheel[slot]);
-    this.wheel[slot] = 0;
-    let blocked = 0;
-    // Whether a unit is busy is too irregular for the host to predict, so this has no branch.
-    for (let demand = this.firstDemand; demand !== undefined; demand = demand.next) {
-      blocked |= demand.warps & -+(demand.unit.freeAt > now);
-    }
-    return (this.issuable = ready & ~blocked);
+  /** Takes in the warps that become ready in a slot of the wheel. */
+  turnTo(slot: Int): void {
+    const { wheel } = this;
+    this.ready |= wheel[slot];
+    wheel[slot] = 0;
   }
 
-  /** When the unit of a ready warp is first free, within these bounds. */
-  firstUnitFreeAt(earliest: Long, latest: Long): Long {
-    let first = latest;
-    for (let demand = this.firstDemand; demand !== undefined; demand = demand.next) {
+  /** The oldest of these ready warps whose unit is free. The scheduler learns when the units before it come free. */
+  firstIssuable(candidates: Int, now: Long): RunningWarp | undefined {
+    for (let rest = candidates; rest !== 0;) {
+      const warp = this.warps.get(lowestBit(rest))!;
+      const demand = warp.demand!;
       const { freeAt } = demand.unit;
-      first = Math.min(first, (demand.warps & this.ready) !== 0 ? freeAt : latest);
+      if (freeAt <= now) return warp;
+      this.scheduler.wakeAt = Math.min(this.scheduler.wakeAt, freeAt);
+      rest &= ~demand.warps;
     }
-    return Math.max(first, Math.min(earliest, latest));
+    return undefined;
+  }
+
+  findIssuable(now: Long): Int {
+    let issuable = 0;
+    for (let rest = this.ready; rest !== 0;) {
+      const first = this.firstIssuable(rest, now);
+      if (first === undefined) break;
+      const { warps } = first.demand!;
+      issuable |= rest & warps;
+      rest &= -first.bit & ~warps;
+    }
+    return (this.issuable = issuable);
   }
 
   /** @javascript */
   private addDemand(unit: Int): Demand {
-    this.firstDemand = new Demand(this.scheduler.units.get(unit), this.firstDemand);
-    this.demands.set(unit, this.firstDemand);
-    return this.firstDemand;
+    const demand = new Demand(this.scheduler.units.get(unit));
+    this.demands.set(unit, demand);
+    return demand;
   }
 }

@@ -1,6 +1,13 @@
 // The load/store unit: times shared and constant accesses itself, and hands the rest to the memory system.
 import type { AccessKind } from "../hardware.js";
-import { AccessInFlight, Intent, NOT_KNOWN, type MemoryPort, type MemorySystem, type Unit } from "../memory-port.js";
+import {
+  AccessInFlight,
+  Intent,
+  NOT_KNOWN,
+  type MemoryPort,
+  type MemorySystem,
+  type Unit,
+} from "../memory-port.js";
 import { MAX_LINES, Outcome, SCRATCH_LINES, type Instruction } from "../program.js";
 import { Struct, type Int, type Long } from "../structs/struct.js";
 import type { RunningLaunch } from "../threads/launch.js";
@@ -108,7 +115,13 @@ export class LoadStoreUnit extends Struct {
   }
 
   /** Sends whole lines of the SM's scratch space, for a policy. */
-  transfer(warp: RunningWarp, kind: AccessKind, line: number, count: number, onDone: (() => void) | undefined): void {
+  transfer(
+    warp: RunningWarp,
+    kind: AccessKind,
+    line: number,
+    count: number,
+    onDone: (() => void) | undefined,
+  ): void {
     const lines = (this.scratchLines ??= this.arena.ints(2 * MAX_LINES));
     const first = SCRATCH_LINES + this.sm.id * SCRATCH_LINES_PER_SM + line;
     for (let index = 0; index < count; index++) {

@@ -3,12 +3,13 @@ import type { CoreDescription } from "../description.js";
 import { NOT_KNOWN, Unit, type MemorySystem } from "../memory-port.js";
 import type { CombinedSmHooks } from "../policies/sm-hooks.js";
 import type { Arena } from "../structs/arena.js";
-import { NEVER, Structs, type Int, type Long } from "../structs/struct.js";
-import type { Operation, Wait } from "../threads/operation.js";
+import { NEVER, type Int, type Long } from "../structs/struct.js";
+import { Flow, type Operation, type Wait } from "../threads/operation.js";
 import { switchPath } from "../threads/paths.js";
 import { steer, Steering } from "../threads/steer.js";
 import { Status, type RunningWarp } from "../threads/warp.js";
 import { Timers } from "../timers.js";
+import { Size } from "./bank.js";
 import type { Group } from "./group.js";
 import { IssueView } from "./issue.js";
 import { LoadStoreUnit } from "./load-store.js";
@@ -18,6 +19,8 @@ import { Residents } from "./residents.js";
 import { Scheduler } from "./scheduler.js";
 import { StallClock } from "./stall-clock.js";
 import { Timeline } from "./timeline.js";
+
+const MOST_ISSUES_IN_QUANTUM = 2 ** 20;
 
 /** When a warp has the results of all these scoreboard entries, or `NOT_KNOWN`. */
 function resultsAt(warp: RunningWarp, waits: Wait): Long {
@@ -30,6 +33,14 @@ function resultsAt(warp: RunningWarp, waits: Wait): Long {
   return latest;
 }
 
+function hasOperands(warp: RunningWarp, op: Operation, cycle: Long): boolean {
+  const { scoreboard } = warp;
+  if (Math.max(scoreboard.get(op.wait0), scoreboard.get(op.wait1)) > cycle) return false;
+  return (
+    op.moreWaits === undefined && (op.loadWaits === undefined || resultsAt(warp, op.loadWaits) === cycle)
+  );
+}
+
 export class Multiprocessor extends Steering {
   now: Long = 0;
   /** The next cycle to visit, and that of the next timer or completion. */
@@ -37,12 +48,10 @@ export class Multiprocessor extends Steering {
   timerAt: Long = NEVER;
   /** Warp instructions issued. */
   issued: Long = 0;
-  /** The schedulers twice over, so that any of them can go first. The last to take a shared unit goes last. */
-  readonly rota: Structs<Scheduler>;
-  readonly schedulerCount: Int;
-  private turn: Int = 0;
-  /** It visits idle cycles too. */
-  private readonly stepsThrough: boolean;
+  /** The scheduler that goes first in a cycle. The last to take a shared unit goes last. */
+  turn: Scheduler;
+  /** No policy can step in between two cycles, and greedy schedulers may go ahead of the SM's clock. */
+  private mayRunAhead: boolean;
   private isInCycle = false;
   loadStore!: LoadStoreUnit;
   stalls: StallClock | undefined = undefined;
@@ -70,14 +79,16 @@ export class Multiprocessor extends Steering {
     skipsIdle: boolean,
   ) {
     super(arena, description);
-    this.stepsThrough = !skipsIdle;
-    const sharedUnits = Object.values(description.units).map((scope) => (scope === "sm" ? new Unit(arena) : undefined));
+    this.mayRunAhead = skipsIdle;
+    const sharedUnits = Object.values(description.units).map((scope) =>
+      scope === "sm" ? new Unit(arena) : undefined,
+    );
     this.schedulers = Array.from({ length: description.sm.schedulers }, (_, scheduler) => {
       const units = sharedUnits.map((unit) => unit ?? new Unit(arena));
-      return new Scheduler(scheduler, units, this);
+      return new Scheduler(scheduler, units, skipsIdle ? Size.Wheel : 1);
     });
-    this.rota = Structs.of(arena, [...this.schedulers, ...this.schedulers]);
-    this.schedulerCount = this.schedulers.length;
+    this.turn = this.schedulers[0];
+    this.schedulers.forEach((scheduler, id, all) => (scheduler.next = all[(id + 1) % all.length]));
     this.residents = new Residents(this);
     this.divergenceLatency = description.sm.divergenceLatency;
     this.barrierLatencyPerWarp = description.sm.barrierLatencyPerWarp;
@@ -87,6 +98,7 @@ export class Multiprocessor extends Steering {
     const { units, instructions } = this.description;
     const unit = this.schedulers[0].units.get(Object.keys(units).indexOf(instructions.memory.unit));
     this.hooks = hooks;
+    this.mayRunAhead &&= this.turn.isGreedy && !hooks.isAttended;
     this.tellsOfBarriers = hooks.onBarrierWait !== undefined || hooks.onBarrierRelease !== undefined;
     this.loadStore = new LoadStoreUnit(this, unit, memory);
     if (hooks.regrouper) this.regrouping = new Regrouping(this, hooks.regrouper);
@@ -101,11 +113,14 @@ export class Multiprocessor extends Steering {
 
   /** Runs one quantum, or until `issued` reaches the limit, and says whether anything happened. */
   run(start: Long, end: Long, issueLimit: Long): boolean {
-    const { rota, schedulerCount, stepsThrough } = this;
     this.now = start;
     this.loadStore.port.startQuantum(start, end);
-    for (let index = 0; index < schedulerCount; index++) rota.get(index).startQuantum(start);
+    let scheduler = this.turn;
+    do scheduler.startQuantum(start);
+    while ((scheduler = scheduler.next) !== this.turn);
     this.isInCycle = true;
+    // Where the run is about to be cut short, instructions must issue in the order of their cycles.
+    const aheadUntil = this.mayRunAhead && issueLimit - this.issued > MOST_ISSUES_IN_QUANTUM ? end : 0;
     let acted = false;
 
     for (let now = start; now < end; now = this.nextAt) {
@@ -114,21 +129,17 @@ export class Multiprocessor extends Steering {
         this.fireTimers(now);
         acted = true;
       }
-      this.nextAt = stepsThrough ? now + 1 : this.timerAt;
-      for (let index = this.turn, last = index + schedulerCount; index < last; index++) {
-        const scheduler = rota.get(index);
-        if (scheduler.wakeAt <= now || stepsThrough) {
-          if (scheduler.gather(now)) {
-            if (this.issued >= issueLimit) return true;
-            this.issue(scheduler, now);
-            acted = true;
-            scheduler.wakeAt = scheduler.nextAfterIssue(now);
-          } else {
-            scheduler.wakeAt = scheduler.nextAfterStall(now);
-          }
+      this.nextAt = this.timerAt;
+      const first = (scheduler = this.turn);
+      do {
+        const warp = scheduler.wakeAt <= now ? scheduler.choose(now) : undefined;
+        if (warp !== undefined) {
+          if (this.issued >= issueLimit) return true;
+          scheduler.sleep(this.issue(scheduler, warp, now, aheadUntil), scheduler.freeAt);
+          acted = true;
         }
         this.nextAt = Math.min(this.nextAt, scheduler.wakeAt);
-      }
+      } while ((scheduler = scheduler.next) !== first);
     }
     this.isInCycle = false;
     this.now = end;
@@ -154,32 +165,63 @@ export class Multiprocessor extends Steering {
     this.timerAt = this.timers.nextAt(this.regrouping?.completions.nextAt(now, NEVER) ?? NEVER);
   }
 
-  private issue(scheduler: Scheduler, now: Long): void {
-    const warp = scheduler.pick();
-    const { op } = warp;
+  /** Issues a warp's instruction, and before `aheadUntil` perhaps those that follow. Returns the cycle of the last. */
+  private issue(scheduler: Scheduler, warp: RunningWarp, now: Long, aheadUntil: Long): Long {
+    let { op } = warp;
     if (this.stalls !== undefined) {
       this.stalls.issueIn(now);
       this.timeline?.issue(warp, now);
     }
-    scheduler.freeAt = now + op.slots;
-    scheduler.units.get(op.unit).freeAt = now + op.interval;
-    this.turn += (scheduler.id + 1 - this.turn) & op.takesTurn;
-    this.issued += op.ptxCount;
-    warp.home.issueCount += op.ptxCount;
-    op.issues++;
-    op.threads += warp.size;
+    scheduler.last = warp;
+    warp.bank!.take(warp);
     op.queuedCycles += now - warp.readyAt;
-    warp.readyAt = now + 1;
-    warp.scoreboard.set(op.entry, now + op.latency);
+    this.charge(scheduler, warp.demand!.unit, warp, op, now);
+    const { turn } = this;
+    const { next } = scheduler;
+    this.turn = op.sharesUnit ? next : turn;
 
-    if (!op.isPlain || warp.followers !== 0) return this.issueInFull(scheduler, warp, op, now);
-    warp.run(op.code);
-    warp.op = op.next;
-    if (op.next === warp.rejoinAt) this.moveOn(warp, op, now + op.delay);
-    else this.schedule(warp, now + op.delay);
+    let earliest = now + op.delay;
+    if (op.isPlain && warp.followers === 0) {
+      warp.run(op.code);
+    } else {
+      if (!this.issueInFull(scheduler, warp, op, now)) return now;
+      earliest = warp.notBefore;
+    }
+    if (op.flow !== Flow.Next || op.next === warp.rejoinAt) {
+      if (this.moveOn(warp, op, earliest)) this.schedule(warp, warp.notBefore);
+      return now;
+    }
+
+    // While the warp stays ready, a greedy scheduler is sure to issue it again. About half of all instructions go here.
+    let cycle = now;
+    for (op = op.next; op.isQuiet && earliest === cycle + 1 && earliest < aheadUntil; op = op.next) {
+      const unit = scheduler.units.get(op.unit);
+      if (!hasOperands(warp, op, earliest) || unit.freeAt > earliest || op.next === warp.rejoinAt) break;
+      cycle = earliest;
+      scheduler.turnTo(cycle);
+      this.charge(scheduler, unit, warp, op, cycle);
+      earliest = cycle + op.delay;
+    }
+    warp.op = op;
+    this.schedule(warp, earliest);
+    return cycle;
   }
 
-  private issueInFull(scheduler: Scheduler, warp: RunningWarp, op: Operation, now: Long): void {
+  /** Takes the issue slot and the unit, and posts when the result will be ready. */
+  private charge(scheduler: Scheduler, unit: Unit, warp: RunningWarp, op: Operation, cycle: Long): void {
+    const { ptxCount } = op;
+    scheduler.freeAt = cycle + op.slots;
+    unit.freeAt = cycle + op.interval;
+    this.issued += ptxCount;
+    warp.home.issueCount += ptxCount;
+    op.issues++;
+    op.threads += warp.size;
+    warp.readyAt = cycle + 1;
+    warp.scoreboard.set(op.entry, cycle + op.latency);
+  }
+
+  /** Runs an instruction that does more than compute, or is watched. False if it has also moved the warp on. */
+  private issueInFull(scheduler: Scheduler, warp: RunningWarp, op: Operation, now: Long): boolean {
     const isRegrouped = warp.home !== warp;
     warp.status = Status.Issuing;
     warp.notBefore = this.letThroughAt = now + op.delay;
@@ -191,11 +233,8 @@ export class Multiprocessor extends Steering {
     else if (op.isAsync) this.loadStore.track(warp, op);
     const watchers = op.watchers | warp.home.followers;
     if (watchers !== 0) this.holdBack(warp, this.report(warp, watchers));
-
-    if (isRegrouped) return this.regrouping!.steer(warp as Group, op);
-    if (!op.isAccess || op.next === warp.rejoinAt) return this.moveOn(warp, op, warp.notBefore);
-    warp.op = op.next;
-    this.schedule(warp, warp.notBefore);
+    if (isRegrouped) this.regrouping!.steer(warp as Group, op);
+    return !isRegrouped;
   }
 
   /**
@@ -217,21 +256,23 @@ export class Multiprocessor extends Steering {
     warp.notBefore += cycles;
   }
 
-  /** Takes a warp past an instruction after which it may do anything but fall through to the next. */
-  private moveOn(warp: RunningWarp, op: Operation, earliest: Long): void {
+  /** Takes a warp past an instruction after which it may do anything but fall through. Says whether it can go on. */
+  private moveOn(warp: RunningWarp, op: Operation, earliest: Long): boolean {
     const { divergences } = op;
     warp.notBefore = earliest;
     steer(warp, op, this);
     if (op.divergences !== divergences) warp.notBefore += this.divergenceLatency;
-    if (warp.lanes !== 0) {
-      this.schedule(warp, warp.notBefore);
-    } else if (warp.live !== 0) {
+    if (warp.lanes !== 0) return true;
+    if (warp.live !== 0) {
       warp.status = Status.Blocked;
       this.noteWait(warp);
     } else {
-      warp.bank!.scheduler.remove(warp);
+      const { scheduler } = warp.bank!;
+      scheduler.forget(warp);
+      scheduler.seats.remove(warp);
       this.residents.leave(warp);
     }
+    return false;
   }
 
   /** Works out when the warp's next instruction can issue, and accounts for the wait. */
@@ -247,7 +288,10 @@ export class Multiprocessor extends Steering {
       }
       op.memoryCycles += since - warp.readyAt;
     }
-    let readyAt = Math.max(Math.max(since, earliest), Math.max(scoreboard.get(op.wait0), scoreboard.get(op.wait1)));
+    let readyAt = Math.max(
+      Math.max(since, earliest),
+      Math.max(scoreboard.get(op.wait0), scoreboard.get(op.wait1)),
+    );
     if (op.moreWaits !== undefined) readyAt = Math.max(readyAt, resultsAt(warp, op.moreWaits));
     op.dependenceCycles += readyAt - since;
     this.timeline?.awaitOperands(warp, since, readyAt);
@@ -281,8 +325,8 @@ export class Multiprocessor extends Steering {
    * Gives a warp that has just started to one of the schedulers.
    * @wasm
    */
-  enrol(warp: RunningWarp, scheduler: Int): void {
-    this.rota.get(scheduler).add(warp);
+  enrol(warp: RunningWarp, scheduler: Scheduler): void {
+    scheduler.seats.add(warp);
     this.resume(warp, warp.readyAt);
   }
 

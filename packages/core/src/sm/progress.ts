@@ -20,7 +20,9 @@ export function issuingWarps(sm: Multiprocessor): RunningWarp[] {
 /** The first cycle in which a warp could issue with no help from a policy or from memory, or `NEVER`. */
 export function nextIssueAt(sm: Multiprocessor): Long {
   let next = sm.regrouping === undefined ? NEVER : sm.regrouping.nextCompletionAt();
-  for (let id = 0; id < sm.schedulerCount; id++) next = Math.min(next, sm.rota.get(id).nextIssueAt(sm.now));
+  let scheduler = sm.turn;
+  do next = Math.min(next, scheduler.nextIssueAt(sm.now));
+  while ((scheduler = scheduler.next) !== sm.turn);
   return next;
 }
 

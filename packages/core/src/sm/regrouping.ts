@@ -45,8 +45,9 @@ export class Regrouping extends Struct {
   remove(group: Group): void {
     const { sm, groups } = this;
     if (group.status === Status.Listed) sm.suspend(group);
-    if (group.bank) sm.schedulers[group.scheduler].remove(group);
+    if (group.bank) sm.schedulers[group.scheduler].seats.remove(group);
     sm.residents.issuingWarpCycles += group.readyAt - group.startAt;
+    for (const scheduler of sm.schedulers) scheduler.forget(group);
     sm.residents.retire(group);
     group.isOpen = false;
     const last = groups.pop()!;
@@ -70,9 +71,9 @@ export class Regrouping extends Struct {
   release(group: Group): void {
     const { sm } = this;
     let emptiest = sm.schedulers[0];
-    for (const other of sm.schedulers) if (other.memberCount < emptiest.memberCount) emptiest = other;
+    for (const other of sm.schedulers) if (other.seats.taken < emptiest.seats.taken) emptiest = other;
     group.order = sm.nextOrder++;
-    emptiest.add(group);
+    emptiest.seats.add(group);
     this.regate(group);
     sm.release(group);
   }
@@ -144,7 +145,10 @@ export class Regrouping extends Struct {
 
   /** @javascript */
   nextCompletionAt(): Long {
-    return this.groups.reduce((next, group) => (group.status === Status.Completing ? Math.min(next, group.readyAt - 1) : next), NEVER);
+    return this.groups.reduce(
+      (next, group) => (group.status === Status.Completing ? Math.min(next, group.readyAt - 1) : next),
+      NEVER,
+    );
   }
 
   deliverCompletions(now: number): void {
@@ -192,7 +196,7 @@ export class Regrouping extends Struct {
     if (this.policy.breaks?.(group, from.instruction, to.instruction) === false) {
       return this.sm.resume(group, group.notBefore);
     }
-    this.sm.schedulers[group.scheduler].remove(group);
+    this.sm.schedulers[group.scheduler].seats.remove(group);
     group.from = from;
     this.complete(group);
   }
@@ -222,7 +226,7 @@ export class Regrouping extends Struct {
   private diverge(groups: Group[], op: Operation): void {
     const [issuer] = groups;
     op.divergences++;
-    this.sm.schedulers[issuer.scheduler].remove(issuer);
+    this.sm.schedulers[issuer.scheduler].seats.remove(issuer);
     issuer.status = Status.Completing;
     this.handBack(groups, op, issuer.notBefore + this.sm.description.sm.divergenceLatency);
   }

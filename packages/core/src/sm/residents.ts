@@ -68,12 +68,12 @@ export class Residents extends Struct {
     slots[warp.slot] = warp;
     this.runningWarps = undefined;
     this.ledger.charge(warp);
-    warp.scheduler = warp.slot % sm.schedulers.length;
+    const scheduler = sm.schedulers[(warp.scheduler = warp.slot % sm.schedulers.length)];
     warp.order = sm.nextOrder++;
     warp.startAt = warp.readyAt = Math.max(sm.nextCycle, block.startAt);
     warp.frame = warp.launch.execution.openWarp(block.handle, warp.index, this.assignTasks(warp));
     if (warp.launch.isRegrouped) sm.regrouping!.dissolve(warp);
-    else sm.enrol(warp, warp.scheduler);
+    else sm.enrol(warp, scheduler);
     sm.hooks.onWarpStart?.(warp);
   }
 

@@ -3,11 +3,12 @@
 import { lowestBit } from "../bits.js";
 import type { SchedulerHooks } from "../hooks.js";
 import { Unit } from "../memory-port.js";
-import { blame, type Clock, type Owned } from "../policies/guard.js";
+import type { Clock, Owned } from "../policies/guard.js";
 import { NEVER, Structs, type Int, type Long } from "../structs/struct.js";
-import { RunningWarp } from "../threads/warp.js";
-import { Bank, Size } from "./bank.js";
-import { Ready } from "./ready.js";
+import type { RunningWarp } from "../threads/warp.js";
+import { Size, type Bank } from "./bank.js";
+import { Picker } from "./picker.js";
+import { Seats } from "./seats.js";
 
 /** As a unit, it is busy while an instruction takes several issue slots. */
 export class Scheduler extends Unit {
@@ -15,82 +16,85 @@ export class Scheduler extends Unit {
   wakeAt: Long = 0;
   /** If it is in the future: no warp in the wheels is ready before it. */
   private soonest: Long = 0;
+  /** The SM's schedulers make a ring. */
+  next: Scheduler = this;
+  private readonly first: Bank;
   readonly units: Structs<Unit>;
   /** One bit for each slot of the wheels that may hold a warp. */
   private readonly occupied = this.arena.ints(Size.Wheel / 32);
-  private readonly first: Bank;
-  private readonly ready: Ready;
-  private hasPicker = false;
+  /** The warp that issued last, until it ends. */
+  last: RunningWarp | undefined = undefined;
+  isGreedy = false;
+  private goesRound = false;
+  picker: Picker | undefined = undefined;
+  /** The `order` of the last warp, once that has ended. */
+  private lastOrder: Long = -1;
   /** Listed warps that are ready too far ahead for the wheel. */
   private firstDistant: RunningWarp | undefined = undefined;
-  memberCount: Int = 0;
-  /** Where the next member goes. */
-  private nextPosition: Int = 0;
-  private filling: Bank;
-  private bankCount: Int = 1;
-  private readonly banks: Bank[];
-  private readonly unitCount: number;
-  private picker: Owned<SchedulerHooks> | undefined = undefined;
+  readonly seats: Seats;
 
+  /** @param horizon How far ahead it looks for work. With 1 it visits every cycle. */
   constructor(
     readonly id: Int,
     units: readonly Unit[],
-    private readonly clock: Clock,
+    private readonly horizon: Int,
   ) {
     super(units[0].arena);
     this.units = Structs.of(this.arena, units);
-    this.unitCount = units.length;
-    this.first = this.filling = new Bank(this, units.length);
-    this.banks = [this.first];
-    this.ready = new Ready(this.first);
+    this.seats = new Seats(this, units.length);
+    this.first = this.seats.first;
   }
 
-  setPicker(picker: Owned<SchedulerHooks>): void {
-    this.picker = picker;
-    this.hasPicker = true;
+  obey({ policy, hooks }: Owned<SchedulerHooks>, clock: Clock): void {
+    const { pick, greedy = false } = hooks;
+    this.isGreedy = greedy;
+    this.goesRound = pick === "next";
+    if (typeof pick === "function") this.picker = new Picker(this.first, policy, pick.bind(hooks), clock);
   }
 
-  /** Takes in the warps that become ready in this cycle, and says whether any can issue. */
-  gather(now: Long): boolean {
-    const slot = now & (Size.Wheel - 1);
-    this.occupied[slot >> 5] &= ~(1 << slot);
-    let any = this.first.gather(slot, now);
-    for (let bank = this.first.next; bank !== undefined; bank = bank.next) any |= bank.gather(slot, now);
-    return any !== 0 && this.freeAt <= now;
+  /** Takes in the warps that become ready in that cycle. */
+  turnTo(cycle: Long): void {
+    const slot = cycle & (Size.Wheel - 1);
+    const { first } = this;
+    first.turnTo(slot);
+    for (let bank = first.next; bank !== undefined; bank = bank.next) bank.turnTo(slot);
   }
 
-  /** Chooses the warp that issues, and takes it out of the ready ones. */
-  pick(): RunningWarp {
-    const warp = this.hasPicker ? this.askPicker() : this.ready.oldest();
-    if (warp === undefined || !this.ready.has(warp)) this.refusePick(true);
-    this.take(warp);
+  /** The warp that issues in this cycle. If none can, it sleeps until that may change. */
+  choose(now: Long): RunningWarp | undefined {
+    this.turnTo(now);
+    this.wakeAt = NEVER;
+    const warp = this.freeAt <= now ? this.prefer(now) : undefined;
+    if (warp === undefined) this.sleep(now, this.freeAt > now ? this.freeAt : this.wakeAt);
     return warp;
   }
 
-  /** After a cycle in which it issued: the next cycle worth a visit. */
-  nextAfterIssue(now: Long): Long {
-    if (this.first.ready === 0 && this.first.next === undefined) return this.nextInWheel(now);
-    return this.freeAt > now ? now + 1 : now;
-  }
-
-  /** After a cycle in which it could not issue: the next in which that may change. */
-  nextAfterStall(now: Long): Long {
-    let next = this.nextInWheel(now);
-    for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
-      if (bank.ready !== 0) next = bank.firstUnitFreeAt(this.freeAt, next);
+  /** @param until When a warp that is ready already may be able to issue. */
+  sleep(now: Long, until: Long): void {
+    const { first } = this;
+    const wakeAt = first.ready !== 0 || first.next !== undefined ? until : NEVER;
+    if (wakeAt <= now + 1) {
+      this.wakeAt = wakeAt;
+    } else {
+      if (this.soonest <= now) this.soonest = this.searchWheel(now);
+      this.wakeAt = Math.min(wakeAt, this.soonest);
     }
-    return next;
   }
 
   /** Between quanta: the first cycle in which a listed warp could issue, or `NEVER`. */
   nextIssueAt(now: Long): Long {
     let next = NEVER;
-    for (let warp = this.firstDistant; warp !== undefined; warp = warp.nextWaiter) next = Math.min(next, warp.readyAt);
-    // The wheel must be visited when a warp becomes ready, even if its unit is still busy then.
+    for (let warp = this.firstDistant; warp !== undefined; warp = warp.nextWaiter)
+      next = Math.min(next, warp.readyAt);
     for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
-      for (let rest = bank.listed(); rest !== 0; rest &= rest - 1) {
-        const { readyAt, op } = bank.warps.get(lowestBit(rest))!;
-        next = Math.min(next, readyAt >= now ? readyAt : Math.max(this.freeAt, this.units.get(op.unit).freeAt));
+      for (let place = 0; place < Size.Bank; place++) {
+        const warp = bank.warps.get(place);
+        if (warp === undefined || !warp.isInWheelOrReady) continue;
+        // The wheel must be visited when a warp becomes ready, even if its unit is still busy then.
+        next = Math.min(
+          next,
+          warp.readyAt >= now ? warp.readyAt : Math.max(this.freeAt, warp.demand!.unit.freeAt),
+        );
       }
     }
     return next;
@@ -98,7 +102,7 @@ export class Scheduler extends Unit {
 
   /** Makes a warp ready from its `readyAt`, a cycle that the scheduler has not visited yet. */
   list(warp: RunningWarp, now: Long): void {
-    const { readyAt, bit } = warp;
+    const { readyAt } = warp;
     if (readyAt - now >= Size.Wheel) {
       warp.nextWaiter = this.firstDistant;
       this.firstDistant = warp;
@@ -106,17 +110,17 @@ export class Scheduler extends Unit {
     }
     const bank = warp.bank!;
     const slot = readyAt & (Size.Wheel - 1);
-    bank.wheel[slot] |= bit;
+    bank.wheel[slot] |= warp.bit;
     this.occupied[slot >> 5] |= 1 << slot;
     this.soonest = Math.min(this.soonest, readyAt);
-    bank.need(warp.op.unit, bit);
+    bank.list(warp);
   }
 
   /** Takes a listed warp off, whether it is ready yet or not. */
   unlist(warp: RunningWarp): void {
     const bank = warp.bank!;
-    if (!this.isInWheelOrReady(warp)) return this.dropDistant(warp);
-    this.take(warp);
+    if (!warp.isInWheelOrReady) return this.dropDistant(warp);
+    bank.take(warp);
     bank.issuable &= ~warp.bit;
     bank.wheel[warp.readyAt & (Size.Wheel - 1)] &= ~warp.bit;
   }
@@ -133,50 +137,35 @@ export class Scheduler extends Unit {
     }
   }
 
-  /** Makes a warp the youngest member. */
-  add(warp: RunningWarp): void {
-    if (this.nextPosition === this.bankCount * Size.Bank) this.closeGaps();
-    warp.scheduler = this.id;
-    this.seat(warp);
-    this.memberCount++;
+  /** The warp has ended, so its record may soon be another's. */
+  forget(warp: RunningWarp): void {
+    if (this.last !== warp) return;
+    this.lastOrder = warp.order;
+    this.last = undefined;
   }
 
-  /** The warp must not be listed. */
-  remove(warp: RunningWarp): void {
-    warp.bank!.warps.set(lowestBit(warp.bit), undefined);
-    warp.bank = undefined;
-    this.memberCount--;
-  }
-
-  /** @javascript */
-  private askPicker(): RunningWarp {
-    let warp;
-    try {
-      warp = this.picker!.hooks.pick(this.ready);
-    } catch (error) {
-      throw blame(this.picker!.policy, "pick", this.clock.now, error);
+  private prefer(now: Long): RunningWarp | undefined {
+    const { last } = this;
+    if (this.isGreedy && last !== undefined) {
+      const { bank } = last;
+      if (bank !== undefined && (bank.ready & last.bit) !== 0)
+        if (last.demand!.unit.freeAt <= now && bank.scheduler === this) return last;
     }
-    if (!(warp instanceof RunningWarp)) this.refusePick(Boolean(warp));
-    return warp as RunningWarp;
+    if (this.picker !== undefined) return this.picker.choose(now);
+    return (this.goesRound ? this.firstYounger(now) : undefined) ?? firstIssuable(this.first, -1, now);
   }
 
-  /** @javascript */
-  private refusePick(hasPicked: boolean): void {
-    const problem = hasPicked
-      ? "it picked a warp that is not ready."
-      : "it picked no warp. To hold warps back, use a gate.";
-    throw blame(this.picker!.policy, "pick", this.clock.now, new Error(problem));
-  }
-
-  private isInWheelOrReady(warp: RunningWarp): boolean {
-    const demand = warp.bank!.demands.get(warp.op.unit);
-    return demand !== undefined && (demand.warps & warp.bit) !== 0;
-  }
-
-  private take(warp: RunningWarp): void {
-    const bank = warp.bank!;
-    bank.ready &= ~warp.bit;
-    bank.demands.get(warp.op.unit)!.warps &= ~warp.bit;
+  /** The first issuable warp that is younger than the last. */
+  private firstYounger(now: Long): RunningWarp | undefined {
+    const { last } = this;
+    if (last !== undefined && last.bank !== undefined && last.bank.scheduler === this)
+      return firstIssuable(last.bank, -last.bit << 1, now);
+    const order = last === undefined ? this.lastOrder : last.order;
+    for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
+      for (let rest = bank.ready; rest !== 0; rest &= rest - 1)
+        if (bank.warps.get(lowestBit(rest))!.order > order) return firstIssuable(bank, rest, now);
+    }
+    return undefined;
   }
 
   private dropDistant(warp: RunningWarp): void {
@@ -189,58 +178,34 @@ export class Scheduler extends Unit {
     before.nextWaiter = warp.nextWaiter;
   }
 
-  private nextInWheel(now: Long): Long {
-    return this.soonest > now ? this.soonest : (this.soonest = this.searchWheel(now));
-  }
-
+  /** The next cycle whose slot holds a warp. Marks are left when slots empty, and cleared here. */
   private searchWheel(now: Long): Long {
-    for (let ahead = 1; ahead < Size.Wheel; ) {
-      const slot = (now + ahead) & (Size.Wheel - 1);
-      const later = this.occupied[slot >> 5] >> slot;
-      if (later !== 0) return now + ahead + lowestBit(later);
-      ahead += 32 - (slot & 31);
-    }
-    return now + Size.Wheel;
-  }
-
-  private seat(warp: RunningWarp): void {
-    const position = this.nextPosition++;
-    if ((position & 31) === 0) this.filling = position === 0 ? this.first : this.filling.next!;
-    warp.bank = this.filling;
-    warp.bit = 1 << position;
-    this.filling.warps.set(position & 31, warp);
-  }
-
-  /** Moves the members down over the places that others left, and keeps just enough banks to do that seldom. */
-  private closeGaps(): void {
-    this.nextPosition = 0;
-    for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
-      for (let place = 0; place < Size.Bank; place++) {
-        const warp = bank.warps.get(place);
-        if (warp === undefined) continue;
-        bank.warps.set(place, undefined);
-        const { bit, op } = warp;
-        const slot = warp.readyAt & (Size.Wheel - 1);
-        const isListed = this.isInWheelOrReady(warp);
-        const isReady = (bank.ready & bit) !== 0;
-        if (isListed) this.take(warp);
-        bank.wheel[slot] &= ~bit;
-        this.seat(warp);
-        const seated = warp.bank!;
-        if (isListed) seated.need(op.unit, warp.bit);
-        if (isReady) seated.ready |= warp.bit;
-        else if (isListed) seated.wheel[slot] |= warp.bit;
+    const { occupied, first, horizon } = this;
+    for (let ahead = 1; ahead < horizon;) {
+      const from = (now + ahead) & (Size.Wheel - 1);
+      const later = occupied[from >> 5] >> from;
+      if (later === 0) {
+        ahead += 32 - (from & 31);
+        continue;
       }
+      ahead += lowestBit(later);
+      const slot = from + lowestBit(later);
+      let warps = first.wheel[slot];
+      for (let bank = first.next; bank !== undefined; bank = bank.next) warps |= bank.wheel[slot];
+      if (warps !== 0) return now + ahead;
+      occupied[slot >> 5] &= ~(1 << slot);
     }
-    const wanted = (((this.memberCount * 9) / (8 * Size.Bank)) | 0) + 1;
-    if (wanted !== this.bankCount) this.useBanks(wanted);
+    return now + horizon;
   }
+}
 
-  /** @javascript */
-  private useBanks(count: Int): void {
-    const { banks } = this;
-    while (banks.length < count) banks.push(new Bank(this, this.unitCount));
-    banks.forEach((bank, index) => (bank.next = index + 1 < count ? banks[index + 1] : undefined));
-    this.bankCount = count;
+/** The oldest issuable warp from a bank on. Of that bank, only some count. */
+function firstIssuable(from: Bank, some: Int, now: Long): RunningWarp | undefined {
+  let counted = some;
+  for (let bank: Bank | undefined = from; bank !== undefined; bank = bank.next) {
+    const warp = bank.firstIssuable(bank.ready & counted, now);
+    if (warp !== undefined) return warp;
+    counted = -1;
   }
+  return undefined;
 }

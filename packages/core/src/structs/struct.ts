@@ -33,26 +33,27 @@ export class Struct {
     this.$address = this.$at << 2;
   }
 
-  $long(word: number): Long {
-    const low = this.$words[this.$at + word];
-    const high = this.$words[this.$at + word + 1];
-    return high === low >> 31 ? low : high * 2 ** 32 + (low >>> 0);
+  // These are given `$words` and `$at`, since code that read those from every kind of struct would be slow.
+  $readLong(words: Int32Array, at: number): Long {
+    const low = words[at];
+    return words[at + 1] === low >> 31 ? low : words[at + 1] * 2 ** 32 + (low >>> 0);
   }
 
-  $setLong(word: number, value: Long): void {
-    this.$words[this.$at + word] = value;
-    this.$words[this.$at + word + 1] = (value | 0) === value ? value >> 31 : Math.floor(value / 2 ** 32);
+  $writeLong(words: Int32Array, at: number, value: Long): void {
+    words[at] = value;
+    words[at + 1] = (value | 0) === value ? value >> 31 : Math.floor(value / 2 ** 32);
   }
 
-  $float(word: number): Float {
-    halves[0] = this.$words[this.$at + word];
-    halves[1] = this.$words[this.$at + word + 1];
+  $readFloat(words: Int32Array, at: number): Float {
+    halves[0] = words[at];
+    halves[1] = words[at + 1];
     return whole[0];
   }
 
-  $setFloat(word: number, value: Float): void {
+  $writeFloat(words: Int32Array, at: number, value: Float): void {
     whole[0] = value;
-    this.$words.set(halves, this.$at + word);
+    words[at] = halves[0];
+    words[at + 1] = halves[1];
   }
 }
 
@@ -67,12 +68,12 @@ export class Longs extends Struct {
 
   /** @wasm-instruction (i64.load offset=8 (i32.add $this (i32.shl $index (i32.const 3)))) */
   get(index: Int): Long {
-    return this.$long(2 + 2 * index);
+    return this.$readLong(this.$words, this.$at + 2 + 2 * index);
   }
 
   /** @wasm-instruction (i64.store offset=8 (i32.add $this (i32.shl $index (i32.const 3))) $value) */
   set(index: Int, value: Long): void {
-    this.$setLong(2 + 2 * index, value);
+    this.$writeLong(this.$words, this.$at + 2 + 2 * index, value);
   }
 }
 

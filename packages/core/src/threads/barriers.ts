@@ -81,7 +81,7 @@ function releaseIfComplete(block: RunningBlock, barrier: Barrier, steering: Stee
   const { waiters, firstWaiter, votes, voters } = barrier;
   barrier.reset();
   const { outcome } = block.launch;
-  for (let warp = firstWaiter; warp !== undefined; ) {
+  for (let warp = firstWaiter; warp !== undefined;) {
     const next: RunningWarp | undefined = warp.nextWaiter;
     if (voters > 0) {
       outcome[Outcome.BarrierVotes] = votes;
@@ -97,7 +97,7 @@ function releaseIfComplete(block: RunningBlock, barrier: Barrier, steering: Stee
 function gathered(warp: RunningWarp, path: Path): Int {
   let present = 0;
   let wanted = path.lanes;
-  for (let before = -1; present !== before; ) {
+  for (let before = -1; present !== before;) {
     before = present;
     for (let other = warp.parked; other !== undefined; other = other.next) {
       if (other.barrier !== path.barrier || (other.lanes & wanted) === 0) continue;
@@ -135,7 +135,8 @@ export function park(warp: RunningWarp, path: Path, returned: Int, steering: Ste
     path.members = ALL_LANES;
     path.barrier = op.barrierId === FROM_REGISTER ? outcome[Outcome.BarrierId] : op.barrierId;
     const barrier = findBarrier(warp.block, path.barrier) ?? addBarrier(warp.block, path.barrier);
-    barrier.threads = op.barrierThreads === FROM_REGISTER ? outcome[Outcome.BarrierThreads] : op.barrierThreads;
+    barrier.threads =
+      op.barrierThreads === FROM_REGISTER ? outcome[Outcome.BarrierThreads] : op.barrierThreads;
     if (op.resumeCode !== NO_CODE) {
       barrier.votes += countBits(returned & path.lanes);
       barrier.voters += countBits(path.lanes);
@@ -163,7 +164,7 @@ function endWarp(block: RunningBlock, steering: Steering): void {
 export function endThreads(warp: RunningWarp, lanes: Int, steering: Steering): void {
   warp.live &= ~lanes;
   if (warp.live === 0) return endWarp(warp.block, steering);
-  for (let path = warp.parked; path !== undefined; ) {
+  for (let path = warp.parked; path !== undefined;) {
     const isAtBarrier = path.barrier !== NO_BARRIER;
     if (!meetIfGathered(warp, path, steering)) path = path.next;
     else path = isAtBarrier ? undefined : warp.parked;

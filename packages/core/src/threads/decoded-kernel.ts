@@ -1,7 +1,7 @@
 import type { CoreDescription, InstructionTiming } from "../description.js";
-import { NO_PC, type Instruction, type Kernel } from "../program.js";
+import { NO_CODE, NO_PC, type Instruction, type Kernel } from "../program.js";
 import type { Arena } from "../structs/arena.js";
-import { Structs } from "../structs/struct.js";
+import { Longs, Structs } from "../structs/struct.js";
 import { FIRST_ENTRY, findDependences } from "./dependences.js";
 import { Operation, Wait } from "./operation.js";
 
@@ -18,7 +18,8 @@ export class DecodedKernel {
   readonly operations: readonly Operation[];
   /** The same, for compiled code. */
   readonly byPc: Structs<Operation>;
-  readonly scoreboardEntries: number;
+  private readonly scoreboardEntries: number;
+  private readonly spareScoreboards: Longs[] = [];
   inUse = false;
 
   constructor(
@@ -40,14 +41,26 @@ export class DecodedKernel {
     for (const operation of this.operations) {
       const { pc, target = NO_PC, reconvergence = NO_PC } = operation.instruction;
       if (pipeline === "regrouped") operation.isPlain = false;
-      if (description.units[units[operation.unit]] === "sm") operation.takesTurn = -1;
-      operation.leastPasses = Math.ceil((4 * Math.ceil(operation.laneBytes / 4)) / description.sm.sharedBytesPerLane);
+      if (description.units[units[operation.unit]] === "sm") operation.sharesUnit = true;
+      operation.isQuiet = operation.isPlain && operation.code === NO_CODE && !operation.sharesUnit;
+      operation.leastPasses = Math.ceil(
+        (4 * Math.ceil(operation.laneBytes / 4)) / description.sm.sharedBytesPerLane,
+      );
       operation.next = this.operations[pc + 1] ?? operation;
       if (target !== NO_PC) operation.target = this.operations[target];
       if (reconvergence !== NO_PC) operation.rejoin = this.operations[reconvergence];
     }
     this.byPc = Structs.of(arena, this.operations);
     this.scoreboardEntries = pipeline === "scoreboard" ? this.linkDependences() : this.linkInSequence(arena);
+  }
+
+  takeScoreboard(): Longs {
+    return this.spareScoreboards.pop() ?? new Longs(this.byPc.arena, this.scoreboardEntries);
+  }
+
+  keepScoreboard(scoreboard: Longs): void {
+    for (let entry = FIRST_ENTRY; entry < this.scoreboardEntries; entry++) scoreboard.set(entry, 0);
+    this.spareScoreboards.push(scoreboard);
   }
 
   total(count: (operation: Operation) => number): number {

@@ -56,8 +56,10 @@ export class Operation extends Struct {
   isPlain: boolean;
   readonly code: Int;
   readonly unit: Int;
-  /** All ones if the SM's schedulers share its unit. */
-  takesTurn: Int = 0;
+  /** The SM's schedulers share its unit. */
+  sharesUnit = false;
+  /** Nothing outside its scheduler can tell when it issues: it is plain, has no code, and its unit is not shared. */
+  isQuiet = false;
   next: Operation = this;
   /** The scoreboard entry that it posts to, and those that it reads. */
   entry: Int = UNWATCHED;
@@ -128,7 +130,9 @@ export class Operation extends Struct {
     this.latency = timing.latency;
     this.interval = timing.interval;
     this.slots = timing.slots;
-    this.delay = BLOCKING_CLASSES.includes(instruction.class) ? Math.max(timing.latency, timing.slots) : timing.slots;
+    this.delay = BLOCKING_CLASSES.includes(instruction.class)
+      ? Math.max(timing.latency, timing.slots)
+      : timing.slots;
     this.readsClock = instruction.readsClock ?? false;
     this.flow = FLOWS[kind] ?? Flow.Next;
     this.isGuarded = instruction.guarded ?? false;

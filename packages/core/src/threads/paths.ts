@@ -101,7 +101,7 @@ export function splitOff(warp: RunningWarp, lanes: Int, op: Operation): void {
 
 /** Stops waiting for running lanes that have ended. */
 export function dropLanes(warp: RunningWarp, lanes: Int): void {
-  for (let join = warp.join; join !== undefined; ) {
+  for (let join = warp.join; join !== undefined;) {
     const { parent } = join;
     join.awaited &= ~lanes;
     if (join.awaited === 0) {

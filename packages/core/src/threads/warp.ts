@@ -2,8 +2,8 @@ import { ALL_LANES, countBits } from "../bits.js";
 import type { Block, Resource, Warp } from "../hardware.js";
 import { NO_CODE, WARP_SIZE, type Instruction } from "../program.js";
 import type { AsyncCopies } from "../sm/async-copies.js";
-import type { Bank } from "../sm/bank.js";
-import { Longs, Struct, type Int, type Long } from "../structs/struct.js";
+import type { Bank, Demand } from "../sm/bank.js";
+import { Struct, type Int, type Long, type Longs } from "../structs/struct.js";
 import type { Barrier } from "./barriers.js";
 import type { RunningLaunch } from "./launch.js";
 import type { Operation } from "./operation.js";
@@ -41,6 +41,7 @@ export class RunningWarp extends Struct implements Warp {
   /** Its place in its scheduler's masks. */
   bank: Bank | undefined = undefined;
   bit: Int = 0;
+  demand: Demand | undefined = undefined;
   status = Status.Unstarted;
   closedGates: Int = 0;
   /** One bit for each policy that sees all its instructions. */
@@ -48,8 +49,8 @@ export class RunningWarp extends Struct implements Warp {
   /** Where the running path stops to wait for the others. */
   rejoinAt: Operation | undefined = undefined;
   home: RunningWarp = this;
-  frame: Int = 0;
 
+  frame: Int = 0;
   /** The earliest cycle for its next instruction, dependences aside. */
   notBefore: Long = 0;
   /** What its code last returned: the lanes that take the next branch. */
@@ -68,11 +69,11 @@ export class RunningWarp extends Struct implements Warp {
   /** Policies have been told that it waits at a barrier. */
   isAtBarrier = false;
   spins: Long = 0;
+  order: Long = 0;
   scheduler: Int = 0;
 
   spinningSince = 0;
   slot = 0;
-  order = 0;
   startAt = 0;
   copies: AsyncCopies | undefined = undefined;
   /** What it holds on chip, once an allocator has changed that. */
@@ -87,7 +88,7 @@ export class RunningWarp extends Struct implements Warp {
     const { decoded } = block.launch;
     this.op = decoded.operations[0];
     this.lanes = this.live = lanes;
-    this.scoreboard = new Longs(this.arena, decoded.scoreboardEntries);
+    this.scoreboard = decoded.takeScoreboard();
     this.launch = block.launch;
     this.block = block;
   }
@@ -104,6 +105,11 @@ export class RunningWarp extends Struct implements Warp {
     return this.home.issueCount;
   }
 
+  /** It is listed, and not too far ahead for its scheduler's wheel. */
+  get isInWheelOrReady(): boolean {
+    return this.demand !== undefined && (this.demand.warps & this.bit) !== 0;
+  }
+
   /** Runs an instruction's code, if it has any, on the active lanes. */
   run(code: Int): void {
     if (code !== NO_CODE) this.guard = this.launch.step(code, this.frame, this.lanes);
@@ -111,7 +117,7 @@ export class RunningWarp extends Struct implements Warp {
 
   /** It must have ended, with nothing in flight. */
   free(): void {
-    this.arena.free(this.scoreboard);
+    this.launch.decoded.keepScoreboard(this.scoreboard);
     this.arena.free(this);
   }
 }
