@@ -43,7 +43,7 @@ export const dwf = definePolicy({
   sm({ options, counters }) {
     const pool = new WarpPool(options.tableEntries, options.tableWays);
     const banks = new RegisterBanks(options);
-    const heuristic: Heuristic = HEURISTICS[options.heuristic]();
+    const heuristic: Heuristic = HEURISTICS[options.heuristic](pool);
     const swizzles = options.swizzle && options.laneAware;
     /** Warps that a barrier has let through, which go ahead of the heuristic's choice. */
     const urgent = new Set<Warp>();
@@ -59,7 +59,7 @@ export const dwf = definePolicy({
       const site = pool.arrive(warp);
       const { forming } = site;
       const { size } = warp;
-      heuristic.onEnter?.(warp, site);
+      heuristic.onEnter?.(warp);
       if (forming) fill(forming, warp, options.laneAware ? options.banks : 1);
       if (warp.size < size) {
         counters.mergedThreads.add(size - warp.size);
@@ -79,9 +79,9 @@ export const dwf = definePolicy({
       const unpooled = stackWarps > 0 && ready.find(isOnStack);
       if (unpooled) return unpooled;
       const warp = choose(ready);
-      const site = pool.remove(warp);
+      pool.remove(warp);
       if (urgent.size > 0) urgent.delete(warp);
-      heuristic.onIssue?.(warp as FormingWarp, site);
+      heuristic.onIssue?.(warp as FormingWarp);
       return warp;
     }
 

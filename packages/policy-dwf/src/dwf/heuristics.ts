@@ -7,14 +7,14 @@ import {
   type ReadyWarps,
   type Warp,
 } from "@warplab/core";
-import { drop, type Site } from "./pool.js";
+import type { Site, WarpPool } from "./pool.js";
 
 export interface Heuristic {
   pick(ready: ReadyWarps): Warp;
-  /** The threads of `warp` have been counted in at `site`. Some may join `forming`. */
-  onEnter?(warp: FormingWarp, site: Site): void;
+  /** The threads of `warp` are about to enter the pool. Some may join `forming`. */
+  onEnter?(warp: FormingWarp): void;
   onMerge?(forming: FormingWarp, warp: FormingWarp): void;
-  onIssue?(warp: FormingWarp, site: Site): void;
+  onIssue?(warp: FormingWarp): void;
 }
 
 function firstReady({ warps }: Site, ready: ReadyWarps): Warp | undefined {
@@ -23,38 +23,27 @@ function firstReady({ warps }: Site, ready: ReadyWarps): Warp | undefined {
 }
 
 /** Takes the pc with the most threads, or the fewest, and stays with it until it has none. */
-function byCrowd(sign: number): Heuristic {
-  /** The sites at which warps wait. The best is last, since most changes are near it. */
-  const ranking: Site[] = [];
+function byCrowd({ sites }: WarpPool, sign: number): Heuristic {
   let current: Site | undefined;
-
   const isBetter = (site: Site, other: Site): boolean =>
-    site.threads === other.threads
-      ? (site.pc - other.pc || site.openedAt - other.openedAt) < 0
-      : sign * site.threads < sign * other.threads;
-
-  function rank(site: Site): void {
-    let place = ranking.push(site) - 1;
-    for (; place > 0 && isBetter(ranking[place - 1], site); place--) ranking[place] = ranking[place - 1];
-    ranking[place] = site;
-  }
-
+    site.threads === other.threads ? site.pc < other.pc : sign * site.threads < sign * other.threads;
   return {
     pick(ready) {
       let warp = current && firstReady(current, ready);
-      let place = ranking.length;
-      while (!warp) warp = firstReady(ranking[--place], ready);
-      current ??= ranking[place];
-      return warp;
+      if (warp) return warp;
+      let best: Site | undefined;
+      for (let index = 0; index < sites.length; index++) {
+        const site = sites[index];
+        const first = !best || isBetter(site, best) ? firstReady(site, ready) : undefined;
+        if (!first) continue;
+        best = site;
+        warp = first;
+      }
+      current ??= best;
+      return warp!;
     },
-    onEnter(warp, site) {
-      if (site.threads > warp.size) drop(ranking, site);
-      rank(site);
-    },
-    onIssue(_, site) {
-      drop(ranking, site);
-      if (site.threads > 0) rank(site);
-      else if (site === current) current = undefined;
+    onIssue() {
+      if (current?.threads === 0) current = undefined;
     },
   };
 }
@@ -100,9 +89,9 @@ function byPostDominators(): Heuristic {
 const pcScore = (warp: Warp): number => fullerFirst(warp.instruction.pc, warp);
 
 export const HEURISTICS = {
-  majority: () => byCrowd(-1),
-  minority: () => byCrowd(1),
+  majority: (pool) => byCrowd(pool, -1),
+  minority: (pool) => byCrowd(pool, 1),
   time: () => ({ pick: (ready) => ready.oldest() }),
   pdom: byPostDominators,
   pc: () => ({ pick: (ready) => ready.lowest(pcScore) }),
-} satisfies Record<string, () => Heuristic>;
+} satisfies Record<string, (pool: WarpPool) => Heuristic>;

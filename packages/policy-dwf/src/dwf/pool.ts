@@ -8,31 +8,27 @@ export class Site {
   threads = 0;
   /** Its entry in the PC-warp table, if it has one: the warp that the next threads join. */
   forming: FormingWarp | undefined = undefined;
-  openedAt = 0;
   usedAt = 0;
 
   constructor(
     public launch: Launch,
     public pc: number,
-    /** The sites that share a set of the table with it. */
-    public set: Site[],
   ) {}
 }
 
-/** A table with no limit is still divided into sets, which keeps its searches short. */
-const UNLIMITED_SETS = 32;
-
 export class WarpPool {
-  /** The sites at which warps wait, by the set of the table that their pc maps to. */
-  private readonly sets: Site[][];
-  private readonly ways: number;
+  /** Those at which warps wait. They are few, so a search finds one soonest. */
+  readonly sites: Site[] = [];
   private readonly spare: Site[] = [];
+  private readonly sets: number;
   private uses = 0;
 
   /** A table with no entries has room for every pc. */
-  constructor(tableEntries = 0, tableWays = 1) {
-    this.sets = Array.from({ length: tableEntries / tableWays || UNLIMITED_SETS }, () => []);
-    this.ways = tableEntries === 0 ? Infinity : tableWays;
+  constructor(
+    tableEntries = 0,
+    private readonly ways = 1,
+  ) {
+    this.sets = tableEntries / ways;
   }
 
   /** Counts in the threads of a warp that has just arrived. They must then join `forming`, or be added. */
@@ -53,48 +49,48 @@ export class WarpPool {
   }
 
   /** Takes out a warp that issues, which frees its entry in the table. */
-  remove(warp: Warp): Site {
+  remove(warp: Warp): void {
     const site = this.siteOf(warp);
     site.threads -= warp.size;
     if (site.forming === warp) site.forming = undefined;
     drop(site.warps, warp);
-    if (site.threads > 0) return site;
-    drop(site.set, site);
+    if (site.threads > 0) return;
+    drop(this.sites, site);
     this.spare.push(site);
-    return site;
   }
 
   private siteOf({ instruction: { pc }, block: { launch } }: Warp): Site {
-    const set = this.sets[pc % this.sets.length];
-    for (let way = 0; way < set.length; way++) {
-      if (set[way].pc === pc && set[way].launch === launch) return set[way];
+    const { sites } = this;
+    for (let place = sites.length - 1; place >= 0; place--) {
+      if (sites[place].pc === pc && sites[place].launch === launch) return sites[place];
     }
-    const site = this.spare.pop() ?? new Site(launch, pc, set);
+    const site = this.spare.pop() ?? new Site(launch, pc);
     site.launch = launch;
     site.pc = pc;
-    site.set = set;
-    site.openedAt = this.uses;
-    set.push(site);
+    sites.push(site);
     return site;
   }
 
   /** If the site's set is full, evicts its least recently used entry. */
   private makeRoom(site: Site): boolean {
-    if (site.set.length <= this.ways) return false;
+    const { sites, sets, ways } = this;
+    if (sets === 0 || sites.length <= ways) return false;
+    const set = site.pc % sets;
     let victim = site;
     let entries = 0;
-    for (const other of site.set) {
-      if (other.forming === undefined) continue;
+    for (let place = 0; place < sites.length; place++) {
+      const other = sites[place];
+      if (other.forming === undefined || other.pc % sets !== set) continue;
       entries++;
       if (other.usedAt < victim.usedAt) victim = other;
     }
-    if (entries >= this.ways) victim.forming = undefined;
-    return entries >= this.ways;
+    if (entries >= ways) victim.forming = undefined;
+    return entries >= ways;
   }
 }
 
 /** As `splice` would, without making an array of what it removed. */
-export function drop<Item>(items: Item[], item: Item): void {
+function drop<Item>(items: Item[], item: Item): void {
   let carried: Item = items.pop()!;
   for (let place = items.length - 1; carried !== item; place--) {
     const next = items[place];
