@@ -4,7 +4,7 @@
 import { LINE_BYTES, LOCAL_LINES, WARP_SIZE } from "@warplab/core";
 import { lastLane, QUAD_BYTES, quadOf, QUADS, storeLanes, wordOf } from "../codegen/rows.js";
 import * as L from "../lanes/lanes.js";
-import { Header, ROW_BYTES } from "../runtime/layout.js";
+import { GRANULE_BITS, Header, ROW_BYTES } from "../runtime/layout.js";
 import type { FunctionBuilder } from "../wasm/function.js";
 import { i32, i32x4, v128 } from "../wasm/ops.js";
 import type { I32, V128 } from "../wasm/value.js";
@@ -125,6 +125,7 @@ class RegularAccess {
         args.operands[0] ?? args.results[0],
         f.let(i32.sub(this.placeOf(address), i32.shl(firstLane, int(2)))),
       );
+      if (shape.space === "global") this.prefetchGranule();
     });
   }
 
@@ -154,6 +155,16 @@ class RegularAccess {
         [a, b].forEach((address, half) => this.moveHalf(f.let(this.placeOf(address)), half, stride));
         f.return();
       });
+    });
+  }
+
+  /** The next warps will want the rest of the granule, and the host fetches it in about the time of one line. */
+  private prefetchGranule(): void {
+    const { f, address } = this;
+    const granule = 2 ** GRANULE_BITS;
+    f.if(i32.eqz(i32.and(address, int(granule - ROW_BYTES))), () => {
+      const start = f.let(i32.and(address, int(-granule)));
+      f.prefetch(start, ROW_BYTES, granule - ROW_BYTES);
     });
   }
 

@@ -35,7 +35,6 @@ import { type Run, steersLanes, type Step } from "./runs.js";
 
 /** A longer run gains too little from a second copy without masks. */
 const MAX_STEPS_EMITTED_TWICE = 48;
-const HOST_LINE_BYTES = 64;
 const MEMORY_KINDS = ["load", "store", "atomic", "asyncCopy"];
 
 /** What all the code of a kernel is written against. */
@@ -114,12 +113,8 @@ export class RunEmitter {
     const words = new Set(liveIn);
     for (const { assignments } of steps)
       for (const { word } of assignments) if (liveOut.has(word)) words.add(word);
-    this.f.prefetch(this.frame, 0);
-    for (const word of words) {
-      const offset = this.context.frames.offsetOf(word);
-      for (let line = 0; line < ROW_BYTES; line += HOST_LINE_BYTES)
-        this.f.prefetch(this.frame, offset + line);
-    }
+    this.f.prefetch(this.frame, Header.Launch, 4);
+    for (const word of words) this.f.prefetch(this.frame, this.context.frames.offsetOf(word), ROW_BYTES);
   }
 
   /** Gives placeholders their meaning within a quad. Words that the caller adds to the map have their new values. */

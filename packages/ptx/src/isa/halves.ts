@@ -1,6 +1,7 @@
 // f16 and bf16, alone and in pairs.
 
 import { exp2, tanh } from "../lanes/approximate.js";
+import { addToOdd, SINGLES } from "../lanes/double.js";
 import { clampToUnit, fmaRounded, throughDoubles } from "../lanes/float.js";
 import * as L from "../lanes/lanes.js";
 import { flushSmall, fromSingle, type SmallFormat, smallFormat } from "../lanes/small-float.js";
@@ -44,6 +45,11 @@ function multiply(_: Decoder, { name }: SmallFormat, a: L.Lanes, b: L.Lanes): L.
   return name === "f16" ? f32x4.mul(a, b) : throughDoubles("mul", "odd", f64x2.mul, a, b);
 }
 
+/** The product of two f16 values is exact in an f32. */
+function multiplyAdd(_: Decoder, { name }: SmallFormat, a: L.Lanes, b: L.Lanes, c: L.Lanes): L.Lanes {
+  return name === "f16" ? addToOdd(f32x4.mul(a, b), c, SINGLES) : fmaRounded("odd", a, b, c);
+}
+
 export const halves = [
   form(
     `add [rn] [ftz] [sat] ${HALVES}`,
@@ -56,11 +62,7 @@ export const halves = [
     half(2, (_, __, a, b) => f32x4.sub(a, b)),
   ),
   form(`mul [rn] [ftz] [sat] ${HALVES}`, "f16", half(2, multiply)),
-  form(
-    `fma rn [ftz] [sat|relu] ${HALVES}`,
-    "f16",
-    half(3, (_, __, ...operands) => fmaRounded("odd", ...operands)),
-  ),
+  form(`fma rn [ftz] [sat|relu] ${HALVES}`, "f16", half(3, multiplyAdd)),
   form(
     `abs [ftz] ${HALVES}`,
     "f16",

@@ -1,7 +1,7 @@
 // Doubles. The functions on single vectors work on two lanes at a time.
 
 import { hostFma } from "../wasm/fused.js";
-import { f64x2, i32x4, i64x2, v128 } from "../wasm/ops.js";
+import { f32x4, f64x2, i32x4, i64x2, v128 } from "../wasm/ops.js";
 import type { V128 } from "../wasm/value.js";
 import { helper, ifAny, inJavaScript } from "./escapes.js";
 import { exactFma, type Rounding } from "./exact.js";
@@ -37,19 +37,29 @@ export function doublesInJavaScript(compute: (...operands: number[]) => number, 
   });
 }
 
+/** A vector seen as floats, and as integers of the same width. */
+interface Precision {
+  readonly floats: typeof f32x4 | typeof f64x2;
+  readonly integers: typeof i32x4 | typeof i64x2;
+  readonly lastBit: V128;
+}
+
+export const SINGLES: Precision = { floats: f32x4, integers: i32x4, lastBit: L.constant(1) };
+const DOUBLES: Precision = { floats: f64x2, integers: i64x2, lastBit: v128.const(1, 0, 1, 0) };
+
 /** Knuth's TwoSum: the rounded sum, and exactly what it lacks. */
-function twoSum(a: V128, b: V128): [V128, V128] {
-  const sum = f64x2.add(a, b);
-  const fromB = f64x2.sub(sum, a);
-  return [sum, f64x2.add(f64x2.sub(a, f64x2.sub(sum, fromB)), f64x2.sub(b, fromB))];
+function twoSum(a: V128, b: V128, { add, sub }: Precision["floats"] = f64x2): [V128, V128] {
+  const sum = add(a, b);
+  const fromB = sub(sum, a);
+  return [sum, add(sub(a, sub(sum, fromB)), sub(b, fromB))];
 }
 
 /** The sum rounded to odd, from which any narrower rounding is right. */
-export function addToOdd(a: V128, b: V128): V128 {
-  const [sum, error] = twoSum(a, b);
-  const isInexact = f64x2.gt(f64x2.abs(error), L.ZERO);
-  const overshot = v128.and(isInexact, i64x2.ltS(v128.xor(sum, error), L.ZERO));
-  return v128.or(i64x2.add(sum, overshot), v128.and(isInexact, v128.const(1, 0, 1, 0)));
+export function addToOdd(a: V128, b: V128, { floats, integers, lastBit } = DOUBLES): V128 {
+  const [sum, error] = twoSum(a, b, floats);
+  const isInexact = floats.gt(floats.abs(error), L.ZERO);
+  const overshot = v128.and(isInexact, integers.ltS(v128.xor(sum, error), L.ZERO));
+  return v128.or(integers.add(sum, overshot), v128.and(isInexact, lastBit));
 }
 
 /** A sum that is exactly zero is negative when rounding down. Negating everything gives that. */
@@ -64,7 +74,7 @@ export function addDirected(mode: Rounding): (a: V128, b: V128) => V128 {
     const [sum, error] = twoSum(a, b);
     const overshot = i64x2.ltS(v128.xor(sum, error), L.ZERO);
     if (mode === "rz") return i64x2.add(sum, v128.and(overshot, f64x2.ne(error, L.ZERO)));
-    return i64x2.add(sum, v128.and(f64x2.gt(error, L.ZERO), v128.or(overshot, v128.const(1, 0, 1, 0))));
+    return i64x2.add(sum, v128.and(f64x2.gt(error, L.ZERO), v128.or(overshot, DOUBLES.lastBit)));
   });
 }
 

@@ -16,6 +16,8 @@ const LOCAL_SET = 0x21;
 const LOCAL_TEE = 0x22;
 const NO_RESULT = 0x40;
 
+const HOST_LINE_BYTES = 64;
+
 /** An instruction that leaves nothing on the stack, such as a store. */
 export interface Statement {
   readonly args: readonly Value[];
@@ -81,9 +83,10 @@ export class FunctionBuilder {
     if (statement.immediate !== undefined) this.code.unsigned(statement.immediate);
   }
 
-  /** Has the host fetch an address into its cache. Wasm has no prefetch, but a load may trap and so is never dropped. */
-  prefetch(address: I32, offset: number): void {
-    this.do({ args: [i32.load(address, offset)], code: [DROP] });
+  /** Has the host fetch a range into its cache. Wasm has no prefetch, but a load may trap and so is never dropped. */
+  prefetch(address: I32, offset: number, bytes: number): void {
+    for (let line = offset; line < offset + bytes; line += HOST_LINE_BYTES)
+      this.do({ args: [i32.load(address, line)], code: [DROP] });
   }
 
   call(routine: Routine, ...args: Value[]): Local[] {
