@@ -20,15 +20,13 @@ export const twoLevel = definePolicy({
     let regrouped = 0;
 
     function scheduler(): SchedulerHooks {
-      let last: Warp | undefined;
       let lastSlot = -1;
       /** The first slot of the current group. */
       let start = 0;
       const offsetOf = ({ slot }: Warp): number => (slot - start) & (SLOTS - 1);
       const isInGroup = (warp: Warp): boolean => offsetOf(warp) < slotsInGroup;
 
-      const greedy = (ready: ReadyWarps): Warp =>
-        last && ready.has(last) ? last : (ready.find(isInGroup) ?? ready.oldest());
+      const oldestFirst = (ready: ReadyWarps): Warp => ready.find(isInGroup) ?? ready.oldest();
 
       /** The rest of this group comes first, then those of it that have had their turn, then the next groups. */
       const turn = (warp: Warp): number =>
@@ -36,7 +34,7 @@ export const twoLevel = definePolicy({
 
       /** Mostly one of the next few slots is ready, which saves scoring every warp. */
       function roundRobin(ready: ReadyWarps): Warp {
-        const end = last && regrouped === 0 ? Math.min(start + slotsInGroup, bySlot.length) : 0;
+        const end = lastSlot >= 0 && regrouped === 0 ? Math.min(start + slotsInGroup, bySlot.length) : 0;
         for (let slot = lastSlot + schedulers; slot < end; slot += schedulers) {
           const warp = bySlot[slot];
           if (warp && ready.has(warp)) return warp;
@@ -44,12 +42,14 @@ export const twoLevel = definePolicy({
         return ready.lowest(turn);
       }
 
+      const greedy = options.order === "gto";
       return {
+        greedy,
         pick(ready) {
-          last = options.order === "gto" ? greedy(ready) : roundRobin(ready);
-          lastSlot = last.slot;
+          const warp = greedy ? oldestFirst(ready) : roundRobin(ready);
+          lastSlot = warp.slot;
           start = lastSlot - (lastSlot % slotsInGroup);
-          return last;
+          return warp;
         },
       };
     }
