@@ -8,6 +8,7 @@ export * from "./program.js";
 export * from "./results.js";
 export * from "./stats.js";
 export * from "./structs/struct.js";
+export * from "./structs/warm.js";
 export * from "./validate.js";
 export { Arena, type ArenaHost } from "./structs/arena.js";
 export { countBits, lowestBit, rotateLeft } from "./bits.js";

@@ -57,9 +57,11 @@ export abstract class MemoryPort extends Struct {
 
 export interface MemorySystem {
   connect(sm: number, loadStore: Unit): MemoryPort;
-  /** Catches up with the SMs, which have all run from `start` to `end`. */
+  /** Catches up with the SMs, which have all run from `start` to `end`. Each port takes its replies when it next starts. */
   advance(start: number, end: number): void;
-  /** The next cycle in which it has something to do, or `NEVER`. */
+  /** Has all ports take their replies now. */
+  deliver(): void;
+  /** Once it has delivered: the next cycle in which it has something to do, or `NEVER`. */
   nextEventAt(): number;
   /** The launch starts on an idle GPU. */
   prepareFor(launch: Launch): void;

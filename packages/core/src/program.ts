@@ -197,6 +197,8 @@ export const SCRATCH_LINES = 2 ** 28;
 export interface Execution {
   /** What the last `step` found out. It lies in the memory of the engine's arena. */
   readonly outcome: Int32Array;
+  /** How far a warp's registers reach from its frame. */
+  readonly frameBytes: number;
   /** Makes room for the block with this linear index, and returns a handle to it. */
   openBlock(index: number, sm: number): number;
   /** Frees the block and its warps. */

@@ -5,7 +5,6 @@ const DAYS = 1024;
 
 /** Sorts messages by cycle, in constant time each. Those of one cycle keep the order in which they came. */
 export class Calendar extends Struct {
-  count: Int = 0;
   /** For each day, the message that came last. The others are linked from it. */
   private readonly newest = new Structs<Message | undefined>(this.arena, DAYS);
   /** One bit for each day that may have a message. */
@@ -17,7 +16,6 @@ export class Calendar extends Struct {
     message.next = this.newest.get(day);
     this.newest.set(day, message);
     this.occupied[day >> 5] |= 1 << day;
-    this.count++;
   }
 
   /** The first cycle from `from` on whose day has a message. At `end` or later, it stands for none. */
@@ -32,6 +30,10 @@ export class Calendar extends Struct {
     return cycle;
   }
 
+  peek(cycle: Long): Message | undefined {
+    return this.newest.get(cycle & (DAYS - 1));
+  }
+
   /** Removes the messages of a cycle, and returns the first, from which the others are linked. None may be earlier. */
   takeDue(cycle: Long): Message | undefined {
     const day = cycle & (DAYS - 1);
@@ -44,7 +46,6 @@ export class Calendar extends Struct {
       if (message.cycle === cycle) {
         message.next = due;
         due = message;
-        this.count--;
       } else {
         if (lastKept === undefined) this.newest.set(day, message);
         else lastKept.next = message;

@@ -1,9 +1,11 @@
-import { NEVER, Struct, Structs, type Int, type Long } from "@warplab/core";
+import { NEVER, Struct, Structs, warm, type Int, type Long } from "@warplab/core";
 import type { AddressMap } from "./address-map.js";
 import type { Calendar } from "./calendar.js";
 import type { Channel } from "./dram.js";
 import type { Fabric } from "./fabric.js";
+import type { L1 } from "./l1.js";
 import type { Slice } from "./l2.js";
+import type { MessageList } from "./message-list.js";
 import type { Message } from "./messages.js";
 
 /** Carries requests to the L2's slices and replies to the L1s, in order of cycle. */
@@ -12,35 +14,39 @@ export class Crossbar extends Struct {
   /** An L1 may have been waiting for one of the last quantum's replies. */
   private hasReplied = false;
   private readonly requests: Calendar;
-  private readonly replies: Calendar;
+  private readonly sent: MessageList | undefined;
+  private readonly l1s: Structs<L1>;
+  private readonly sms: Int;
   private readonly map: AddressMap;
   private readonly slices: Structs<Slice>;
   /**
    * In an L2 of two halves, each has half of the channels and every other SM. A request for a line of the other half
-   * first meets the slice opposite that line's, which keeps copies. This is that slice, by `2 * slice + half`.
+   * first meets the slice opposite that line's, which keeps copies. This is that slice, by `4 * slice + half`.
    */
   private readonly opposites: Structs<Slice | undefined>;
   private readonly channels: Structs<Channel>;
   private readonly channelCount: Int;
 
   constructor(
-    { arena, machine, requests, replies, map }: Fabric,
+    { arena, machine, requests, sent, map }: Fabric,
     slices: readonly Slice[],
     channels: readonly Channel[],
   ) {
     super(arena);
     this.requests = requests;
-    this.replies = replies;
+    this.sent = sent;
+    this.sms = machine.sms;
+    this.l1s = new Structs(arena, machine.sms);
     this.map = map;
     this.slices = Structs.of(arena, slices);
     this.channels = Structs.of(arena, channels);
     this.channelCount = channels.length;
-    this.opposites = new Structs(arena, 2 * slices.length);
+    this.opposites = new Structs(arena, 4 * slices.length);
     const half = channels.length >> 1;
     if (machine.l2.farLatency === 0 || half === 0) return;
     for (const slice of slices.keys()) {
-      if (slice % channels.length < half) this.opposites.set(2 * slice + 1, slices[slice + half]);
-      else this.opposites.set(2 * slice, slices[slice - half]);
+      if (slice % channels.length < half) this.opposites.set(4 * slice + 1, slices[slice + half]);
+      else this.opposites.set(4 * slice, slices[slice - half]);
     }
   }
 
@@ -48,8 +54,17 @@ export class Crossbar extends Struct {
   advance(start: Long, end: Long): void {
     this.serveRequests(start, end);
     for (let id = 0; id < this.channelCount; id++) this.channels.get(id).advance(end - 1);
-    this.deliverReplies(start, end);
     this.now = end;
+  }
+
+  connect(sm: number, l1: L1): void {
+    this.l1s.set(sm, l1);
+  }
+
+  /** @wasm */
+  deliver(): void {
+    this.hasReplied = false;
+    for (let sm = 0; sm < this.sms; sm++) if (this.l1s.get(sm).takeReplies(this.now)) this.hasReplied = true;
   }
 
   /** @wasm */
@@ -58,7 +73,8 @@ export class Crossbar extends Struct {
     if (this.hasReplied) return now;
     let next = NEVER;
     for (let id = 0; id < this.channelCount; id++) next = Math.min(next, this.channels.get(id).nextEventAt());
-    return Math.min(next, Math.min(this.requests.nextAt(now), this.replies.nextAt(now)));
+    for (let sm = 0; sm < this.sms; sm++) next = Math.min(next, this.l1s.get(sm).inbox.earliest);
+    return Math.min(next, this.requests.nextAt(now));
   }
 
   /**
@@ -74,29 +90,27 @@ export class Crossbar extends Struct {
   }
 
   private serveRequests(start: Long, end: Long): void {
-    const { requests } = this;
+    const { requests, sent } = this;
+    if (sent !== undefined) {
+      for (let index = 0; index < sent.length; index++) warm(sent.messages.get(index));
+      sent.length = 0;
+    }
     for (let cycle = requests.nextDay(start, end); cycle < end; cycle = requests.nextDay(cycle + 1, end)) {
-      for (let request = requests.takeDue(cycle); request !== undefined;) {
+      const due = requests.takeDue(cycle);
+      if (sent !== undefined) {
+        for (let request = due; request !== undefined; request = request.next) {
+          const opposite = this.opposites.get(4 * request.slice + request.half);
+          const home = this.slices.get(request.slice);
+          (opposite ?? home).warm(request);
+        }
+      }
+      for (let request = due; request !== undefined; ) {
         const next: Message | undefined = request.next;
-        const opposite = this.opposites.get(2 * request.slice + (request.access.sm & 1));
-        if (opposite === undefined || request.hasCrossed)
-          this.slices.get(request.slice).receive(request, cycle);
+        const opposite = this.opposites.get(4 * request.slice + request.half);
+        if (opposite === undefined) this.slices.get(request.slice).receive(request, cycle);
         else opposite.receiveForeign(request, cycle);
         request = next;
       }
     }
-  }
-
-  private deliverReplies(start: Long, end: Long): void {
-    const { replies } = this;
-    const before = replies.count;
-    for (let cycle = replies.nextDay(start, end); cycle < end; cycle = replies.nextDay(cycle + 1, end)) {
-      for (let reply = replies.takeDue(cycle); reply !== undefined;) {
-        const next: Message | undefined = reply.next;
-        reply.sender.receive(reply, cycle);
-        reply = next;
-      }
-    }
-    this.hasReplied = replies.count !== before;
   }
 }

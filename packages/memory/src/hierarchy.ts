@@ -19,6 +19,7 @@ import { Channel } from "./dram.js";
 import type { Fabric } from "./fabric.js";
 import { L1 } from "./l1.js";
 import { Slice } from "./l2.js";
+import { MessageList } from "./message-list.js";
 import { Messages } from "./messages.js";
 import { Routes } from "./routes.js";
 import { DramSettings, L1Settings, L2Settings } from "./settings.js";
@@ -54,6 +55,7 @@ export class MemoryHierarchy implements MemorySystem {
       hooks,
       messages: new Messages(arena),
       requests: new Calendar(arena),
+      sent: process.env.WM === "1" ? new MessageList(arena) : undefined,
       replies: new Calendar(arena),
       routes: new Routes(arena, dram.channels),
       map: new AddressMap(arena, machine),
@@ -68,11 +70,17 @@ export class MemoryHierarchy implements MemorySystem {
   }
 
   connect(sm: number, loadStore: Unit): MemoryPort {
-    return (this.l1s[sm] = new L1(sm, this.fabric, loadStore));
+    this.l1s[sm] = new L1(sm, this.fabric, loadStore);
+    this.crossbar.connect(sm, this.l1s[sm]);
+    return this.l1s[sm];
   }
 
   advance(start: number, end: number): void {
     this.crossbar.advance(start, end);
+  }
+
+  deliver(): void {
+    this.crossbar.deliver();
   }
 
   nextEventAt(): number {

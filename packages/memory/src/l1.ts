@@ -9,6 +9,7 @@ import {
   Longs,
   MemoryPort,
   NOT_KNOWN,
+  warm,
   type AccessInFlight,
   type Int,
   type Long,
@@ -22,7 +23,9 @@ import type { Calendar } from "./calendar.js";
 import type { CacheCounts, Counts } from "./counts.js";
 import { Credits } from "./credits.js";
 import type { Fabric } from "./fabric.js";
+import { Inbox } from "./inbox.js";
 import { Link } from "./link.js";
+import type { MessageList } from "./message-list.js";
 import { Command, isWrite, NO_PLACE, type Message, type Messages } from "./messages.js";
 import type { Routes } from "./routes.js";
 import { ALL_SECTORS } from "./sectors.js";
@@ -36,6 +39,7 @@ export class L1 extends MemoryPort {
   private clock: Long = 0;
   private quantumEnd: Long = 0;
   private readonly backlog = new Backlog(this.arena);
+  readonly inbox = new Inbox(this.arena);
   private readonly outbound: Link;
   private readonly inbound: Link;
   private readonly tags: Tags;
@@ -44,6 +48,9 @@ export class L1 extends MemoryPort {
   private readonly config: L1Settings;
   private readonly messages: Messages;
   private readonly requests: Calendar;
+  private readonly sent: MessageList | undefined;
+  private readonly replies: Calendar;
+  private readonly half: Int;
   private readonly map: AddressMap;
   private readonly counts: Counts;
   private readonly seen: CacheCounts;
@@ -72,6 +79,9 @@ export class L1 extends MemoryPort {
     this.config = fabric.l1;
     this.messages = fabric.messages;
     this.requests = fabric.requests;
+    this.sent = fabric.sent;
+    this.replies = fabric.replies;
+    this.half = sm & 1;
     this.map = fabric.map;
     this.counts = counts;
     this.seen = counts.l1;
@@ -106,6 +116,7 @@ export class L1 extends MemoryPort {
 
   startQuantum(start: Long, end: Long): void {
     const { backlog } = this;
+    this.takeReplies(start);
     this.quantumEnd = end;
     if (backlog.count === 0) return;
     this.stallUntil(start);
@@ -119,8 +130,29 @@ export class L1 extends MemoryPort {
     this.holdUnit();
   }
 
+  /** Takes the replies that have left the L2 before that cycle, and says whether there were any. */
+  takeReplies(end: Long): boolean {
+    const { inbox, replies } = this;
+    const { earliest } = inbox;
+    if (earliest >= end) return false;
+    inbox.takeDue(end, replies);
+    if (this.sent !== undefined) for (let cycle = earliest; cycle < end; cycle = replies.nextDay(cycle + 1, end))
+      for (let reply = replies.peek(cycle); reply !== undefined; reply = reply.next) {
+        warm(reply.access);
+        this.tags.warmPlace(reply.place);
+      }
+    for (let cycle = earliest; cycle < end; cycle = replies.nextDay(cycle + 1, end)) {
+      for (let reply = replies.takeDue(cycle); reply !== undefined; ) {
+        const next: Message | undefined = reply.next;
+        this.receive(reply, cycle);
+        reply = next;
+      }
+    }
+    return true;
+  }
+
   /** Takes a reply as it leaves the L2, works out when it arrives, and tells the accesses that wait for it. */
-  receive(reply: Message, cycle: Long): void {
+  private receive(reply: Message, cycle: Long): void {
     const { counts, inbound, messages } = this;
     const { access, command, sectors, place } = reply;
     const dataSectors = isWrite(command) ? 0 : countBits(sectors);
@@ -360,10 +392,11 @@ export class L1 extends MemoryPort {
     map.locate(line);
     message.slice = map.slice;
     message.sliceLine = map.sliceLine;
-    message.hasCrossed = false;
-    message.sender = this;
+    message.half = this.half;
+    message.inbox = this.inbox;
     message.sentAt = leavesAt;
     if (!isWrite(command)) this.routes?.depart(message);
     this.requests.add(message, leavesAt);
+    this.sent?.push(message, 0);
   }
 }

@@ -10,7 +10,7 @@ import type { Channel } from "./dram.js";
 import { Transfer } from "./dram-bank.js";
 import type { Fabric } from "./fabric.js";
 import { Link } from "./link.js";
-import { Command, isWrite, MessageQueue, NO_PLACE, type Message } from "./messages.js";
+import { Command, CROSSED, isWrite, MessageQueue, NO_PLACE, type Message } from "./messages.js";
 import type { Routes } from "./routes.js";
 import type { L2Settings } from "./settings.js";
 import { State, Tags } from "./tags.js";
@@ -28,7 +28,6 @@ export class Slice extends Struct {
   private readonly stalled = new MessageQueue(this.arena);
   private readonly mshrs: Credits;
   private readonly requests: Calendar;
-  private readonly replies: Calendar;
   private readonly map: AddressMap;
   private readonly counts: Counts;
   private readonly seen: CacheCounts;
@@ -52,7 +51,6 @@ export class Slice extends Struct {
     this.tags.watch = CacheWatch.of(arena, hooks.l2(this.tags));
     this.mshrs = new Credits(arena, l2.mshrs);
     this.requests = fabric.requests;
-    this.replies = fabric.replies;
     this.map = fabric.map;
     this.counts = counts;
     this.seen = counts.l2;
@@ -85,10 +83,15 @@ export class Slice extends Struct {
       tags.sets > 0 &&
       (tags.watch === undefined || !this.isSentAround(tags.watch, message, now));
     this.counts.l2QueueCycles += servedAt - now;
-    if (isCopied && this.useCopy(message, servedAt, now)) return this.replies.add(message, servedAt);
+    if (isCopied && this.useCopy(message, servedAt, now)) return message.inbox.add(message, servedAt);
     this.counts.l2Crossings++;
-    message.hasCrossed = true;
+    message.half = CROSSED;
     this.requests.add(message, servedAt + this.config.farLatency);
+  }
+
+  warm(message: Message): void {
+    const { tags } = this;
+    if (tags.watch === undefined && tags.sets > 0) tags.warm(this.setOf(message.line, message.sliceLine));
   }
 
   resume(now: Long): void {
@@ -101,14 +104,13 @@ export class Slice extends Struct {
   }
 
   complete(transfer: Transfer, doneAt: Long, now: Long): void {
-    const { replies } = this;
     const { place, message } = transfer;
-    if (message !== undefined) replies.add(message, doneAt);
+    if (message !== undefined) message.inbox.add(message, doneAt);
     if (place !== NO_PLACE) {
       this.mshrs.giveBack(doneAt);
       for (let waiter = this.tags.arrive(place, transfer.sectors, doneAt, now); waiter !== undefined;) {
         const next: Message | undefined = waiter.next;
-        replies.add(waiter, Math.max(doneAt, waiter.cycle));
+        waiter.inbox.add(waiter, Math.max(doneAt, waiter.cycle));
         waiter = next;
       }
     }
@@ -198,7 +200,7 @@ export class Slice extends Struct {
     if (missing !== 0)
       this.fetch(this.composeFor(message, missing, servedAt), place, missing, requested, now);
     else if (requested === 0)
-      this.replies.add(message, arriving === 0 ? servedAt : tags.arrivalAt(place, servedAt));
+      message.inbox.add(message, arriving === 0 ? servedAt : tags.arrivalAt(place, servedAt));
     return true;
   }
 

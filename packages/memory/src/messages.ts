@@ -1,7 +1,8 @@
 import { Struct, type AccessInFlight, type Int, type Long } from "@warplab/core";
-import type { L1 } from "./l1.js";
+import type { Inbox } from "./inbox.js";
 
 export const NO_PLACE = -1;
+export const CROSSED = 2;
 
 export const enum Command {
   Read,
@@ -28,14 +29,15 @@ export class Message extends Struct {
   lanes: Int = 0;
   command = Command.Read;
   access!: AccessInFlight;
-  sender!: L1;
+  /** Of the L1 that sent it. */
+  inbox!: Inbox;
   /** The place in that L1 which it fills. */
   place: Int = 0;
   /** The slice that holds its line, and the line's number there. */
   slice: Int = 0;
   sliceLine: Int = 0;
-  /** It has met the half of the L2 that does not hold its line. */
-  hasCrossed = false;
+  /** The half of the L2 that its SM is on, or `CROSSED` once it has left that. */
+  half: Int = 0;
 }
 
 /** Thousands are in flight, so they are reused. */

@@ -2,10 +2,12 @@
 // When a line will arrive is known well before it does, so a line carries that time, and filling it takes no event.
 // All is in one table, set by set. A set, and a place in it, are known by where they start in the table.
 import {
+  addressIn,
   lowestBit,
   NOT_KNOWN,
   Struct,
   Structs,
+  warmBytes,
   type Arena,
   type Cache,
   type Int,
@@ -109,6 +111,14 @@ export class Tags extends Struct implements Cache {
       }
     }
     return NO_PLACE;
+  }
+
+  warm(set: Int): void {
+    warmBytes(addressIn(this.table, set), 4 * this.setSize + 48);
+  }
+
+  warmPlace(place: Int): void {
+    warmBytes(addressIn(this.table, place), 1);
   }
 
   lineAt(place: Int): Int {

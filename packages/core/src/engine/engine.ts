@@ -65,9 +65,13 @@ export class InstructionLimitReached extends Error {
   override readonly name = "InstructionLimitReached";
 }
 
+function hasFinishedBlocks(launch: RunningLaunch): boolean {
+  return launch.finishedBlocks === launch.blockCount;
+}
+
 /** Its `endAt` is final, though the clock may not have reached it. */
 function isOver(launch: RunningLaunch): boolean {
-  return launch.finishedBlocks === launch.blockCount && launch.accessesInFlight === 0;
+  return hasFinishedBlocks(launch) && launch.accessesInFlight === 0;
 }
 
 export class Engine implements Host {
@@ -93,6 +97,7 @@ export class Engine implements Host {
   });
   private readonly timeline: Timeline;
   private readonly smArray: SmArray;
+  private readonly isAttended: boolean;
   private readonly spares: Spares;
   private launchCount = 0;
   private readonly timers = new Timers();
@@ -139,6 +144,7 @@ export class Engine implements Host {
       sm.connect(combineSmHooks(sm, this.policies, this.gates, this.dispatch.assign), this.memory);
     }
     this.smArray = new SmArray(this.sms);
+    this.isAttended = this.policies.some(({ attendsSms }) => attendsSms);
     this.spares = new Spares(arena);
     this.codeNeeds = {
       regrouping: this.sms.some((sm) => sm.regrouping),
@@ -297,6 +303,8 @@ export class Engine implements Host {
     const { issued, hasActed, hasFreedRoom } = this.smArray;
     this.memory.advance(start, end);
     this.now = end;
+    // Where nobody looks at the SMs in between, each takes its replies in its turn, while the host has it in cache.
+    if (!hasActed || this.isAttended || issued >= this.allowedIssues || this.launches.some(hasFinishedBlocks)) this.memory.deliver();
     this.mayDispatch = this.dispatch.isUpToPolicies ? hasActed : hasFreedRoom;
 
     this.noteWork(issued, this.launches[0], this.whereabouts);

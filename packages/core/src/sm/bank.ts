@@ -25,10 +25,12 @@ export class Bank extends Struct {
   /** Warps whose operands are ready, and, while a policy picks, those of them whose unit is free too. */
   ready: Int = 0;
   issuable: Int = 0;
+  /** The places that hold a warp. */
+  seated: Int = 0;
   next: Bank | undefined = undefined;
   /** By unit. */
   private readonly demands: Structs<Demand | undefined>;
-  readonly warps = new Structs<RunningWarp | undefined>(this.arena, Size.Bank);
+  readonly warps = new Structs<RunningWarp>(this.arena, Size.Bank);
   /** For each cycle ahead, the warps that become ready in it. */
   readonly wheel = this.arena.ints(Size.Wheel);
 
@@ -64,7 +66,7 @@ export class Bank extends Struct {
   /** The oldest of these ready warps whose unit is free. The scheduler learns when the units before it come free. */
   firstIssuable(candidates: Int, now: Long): RunningWarp | undefined {
     for (let rest = candidates; rest !== 0;) {
-      const warp = this.warps.get(lowestBit(rest))!;
+      const warp = this.warps.get(lowestBit(rest));
       const demand = warp.demand!;
       const { freeAt } = demand.unit;
       if (freeAt <= now) return warp;

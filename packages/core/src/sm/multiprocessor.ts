@@ -19,6 +19,7 @@ import { Residents } from "./residents.js";
 import { Scheduler } from "./scheduler.js";
 import { StallClock } from "./stall-clock.js";
 import { Timeline } from "./timeline.js";
+import { warmFrames, warmWarps } from "./warm-up.js";
 
 const MOST_ISSUES_IN_QUANTUM = 2 ** 20;
 
@@ -52,6 +53,8 @@ export class Multiprocessor extends Steering {
   turn: Scheduler;
   /** No policy can step in between two cycles, and greedy schedulers may go ahead of the SM's clock. */
   private mayRunAhead: boolean;
+  private readonly isCold: boolean;
+  private readonly warmsFrames: boolean;
   private isInCycle = false;
   loadStore!: LoadStoreUnit;
   stalls: StallClock | undefined = undefined;
@@ -80,6 +83,8 @@ export class Multiprocessor extends Steering {
   ) {
     super(arena, description);
     this.mayRunAhead = skipsIdle;
+    this.isCold = process.env.WW === "1";
+    this.warmsFrames = process.env.WF === "1";
     const sharedUnits = Object.values(description.units).map((scope) =>
       scope === "sm" ? new Unit(arena) : undefined,
     );
@@ -114,10 +119,15 @@ export class Multiprocessor extends Steering {
   /** Runs one quantum, or until `issued` reaches the limit, and says whether anything happened. */
   run(start: Long, end: Long, issueLimit: Long): boolean {
     this.now = start;
-    this.loadStore.port.startQuantum(start, end);
     let scheduler = this.turn;
-    do scheduler.startQuantum(start);
-    while ((scheduler = scheduler.next) !== this.turn);
+    if (this.isCold)
+      do warmWarps(scheduler.first);
+      while ((scheduler = scheduler.next) !== this.turn);
+    this.loadStore.port.startQuantum(start, end);
+    do {
+      scheduler.startQuantum(start);
+      if (this.warmsFrames) warmFrames(scheduler.first, end);
+    } while ((scheduler = scheduler.next) !== this.turn);
     this.isInCycle = true;
     // Where the run is about to be cut short, instructions must issue in the order of their cycles.
     const aheadUntil = this.mayRunAhead && issueLimit - this.issued > MOST_ISSUES_IN_QUANTUM ? end : 0;

@@ -40,13 +40,13 @@ export class Picker extends Struct implements ReadyWarps {
     if (bank?.scheduler !== this.first.scheduler)
       return this.find((other) => other.order > order) ?? this.oldest();
     const younger = bank.issuable & (-bit << 1);
-    return younger !== 0 ? bank.warps.get(lowestBit(younger))! : (oldestFrom(bank.next) ?? this.oldest());
+    return younger !== 0 ? bank.warps.get(lowestBit(younger)) : (oldestFrom(bank.next) ?? this.oldest());
   }
 
   find(test: (warp: Warp) => boolean): RunningWarp | undefined {
     for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
       for (let rest = bank.issuable; rest !== 0; rest &= rest - 1) {
-        const warp = bank.warps.get(lowestBit(rest))!;
+        const warp = bank.warps.get(lowestBit(rest));
         if (test(warp)) return warp;
       }
     }
@@ -58,7 +58,7 @@ export class Picker extends Struct implements ReadyWarps {
     let least = Infinity;
     for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
       for (let rest = bank.issuable; rest !== 0; rest &= rest - 1) {
-        const warp = bank.warps.get(lowestBit(rest))!;
+        const warp = bank.warps.get(lowestBit(rest));
         const scored = score(warp);
         if (scored >= least) continue;
         best = warp;

@@ -18,7 +18,7 @@ export class Scheduler extends Unit {
   private soonest: Long = 0;
   /** The SM's schedulers make a ring. */
   next: Scheduler = this;
-  private readonly first: Bank;
+  readonly first: Bank;
   readonly units: Structs<Unit>;
   /** One bit for each slot of the wheels that may hold a warp. */
   private readonly occupied = this.arena.ints(Size.Wheel / 32);
@@ -87,9 +87,9 @@ export class Scheduler extends Unit {
     for (let warp = this.firstDistant; warp !== undefined; warp = warp.nextWaiter)
       next = Math.min(next, warp.readyAt);
     for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
-      for (let place = 0; place < Size.Bank; place++) {
-        const warp = bank.warps.get(place);
-        if (warp === undefined || !warp.isInWheelOrReady) continue;
+      for (let rest = bank.seated; rest !== 0; rest &= rest - 1) {
+        const warp = bank.warps.get(lowestBit(rest));
+        if (!warp.isInWheelOrReady) continue;
         // The wheel must be visited when a warp becomes ready, even if its unit is still busy then.
         next = Math.min(
           next,
@@ -163,7 +163,7 @@ export class Scheduler extends Unit {
     const order = last === undefined ? this.lastOrder : last.order;
     for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
       for (let rest = bank.ready; rest !== 0; rest &= rest - 1)
-        if (bank.warps.get(lowestBit(rest))!.order > order) return firstIssuable(bank, rest, now);
+        if (bank.warps.get(lowestBit(rest)).order > order) return firstIssuable(bank, rest, now);
     }
     return undefined;
   }

@@ -32,7 +32,7 @@ export class Seats extends Struct {
 
   /** The warp must not be listed. */
   remove(warp: RunningWarp): void {
-    warp.bank!.warps.set(lowestBit(warp.bit), undefined);
+    warp.bank!.seated &= ~warp.bit;
     warp.bank = warp.demand = undefined;
     this.taken--;
   }
@@ -42,6 +42,7 @@ export class Seats extends Struct {
     if ((position & 31) === 0) this.filling = position === 0 ? this.first : this.filling.next!;
     warp.bank = this.filling;
     warp.bit = 1 << position;
+    this.filling.seated |= warp.bit;
     this.filling.warps.set(position & 31, warp);
   }
 
@@ -49,11 +50,10 @@ export class Seats extends Struct {
   private closeGaps(): void {
     this.nextPosition = 0;
     for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
-      for (let place = 0; place < Size.Bank; place++) {
-        const warp = bank.warps.get(place);
-        if (warp === undefined) continue;
-        bank.warps.set(place, undefined);
+      for (let rest = bank.seated; rest !== 0; rest &= rest - 1) {
+        const warp = bank.warps.get(lowestBit(rest));
         const { bit, isInWheelOrReady } = warp;
+        bank.seated &= ~bit;
         const slot = warp.readyAt & (Size.Wheel - 1);
         const isReady = (bank.ready & bit) !== 0;
         if (isInWheelOrReady) bank.take(warp);

@@ -1,4 +1,5 @@
 import type { Struct } from "./struct.js";
+import { HOST_LINE_BYTES } from "./warm.js";
 
 /** Where an arena gets its room: the memory that kernels run in, so that the timing model can read their outcome. */
 export interface ArenaHost {
@@ -14,7 +15,6 @@ type WasmFunction = (...parameters: never[]) => unknown;
 export type Linker = (arena: Arena) => Record<string, WasmFunction>;
 
 const CHUNK_BYTES = 2 ** 18;
-const HOST_LINE_BYTES = 64;
 const UNIT_BYTES = 16;
 const SLAB_WORDS = 2 ** 12;
 

@@ -18,7 +18,7 @@ export class DecodedKernel {
   readonly operations: readonly Operation[];
   /** The same, for compiled code. */
   readonly byPc: Structs<Operation>;
-  private readonly scoreboardEntries: number;
+  readonly scoreboardEntries: number;
   private readonly spareScoreboards: Longs[] = [];
   inUse = false;
 

@@ -96,10 +96,11 @@ export class TakenSet {
 }
 
 export class RunningLaunch extends Struct implements Launch {
-  /** These three come from `execution` and `decoded`, for compiled code. */
+  /** These come from `execution` and `decoded`, for compiled code. */
   step!: Exported<Execution["step"]>;
   outcome!: Int32Array;
   operations!: Structs<Operation>;
+  frameBytes: Int = 0;
   readonly kernel: Kernel;
   readonly grid: Dim3;
   readonly block: Dim3;
@@ -192,6 +193,7 @@ export class RunningLaunch extends Struct implements Launch {
     this.step = this.execution.step;
     this.outcome = this.execution.outcome;
     this.operations = decoded.byPc;
+    this.frameBytes = this.execution.frameBytes;
     decoded.inUse = true;
   }
 

@@ -60,7 +60,7 @@ export class Launch implements OpenLaunch {
   private readonly record: number;
   private readonly threadsPerBlock: number;
   private readonly warpsPerBlock: number;
-  private readonly frameBytes: number;
+  readonly frameBytes: number;
   private readonly sharedSpan: number;
   private readonly sharedEnds: number;
   private readonly rooms: BlockRoom[] = [];
