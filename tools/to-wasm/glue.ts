@@ -79,7 +79,7 @@ function editsOf(struct: ts.ClassDeclaration, module: Module): Edit[] {
       toWasm(parameters[index + 1], parameter.name.getText()),
     );
     const call = `this.$code.${name}(${["this.$address", ...args].join(", ")})`;
-    replace(method.body!, `{ return ${fromWasm(result, call, "this.arena.structs")}; }`);
+    replace(method.body!, `{ return ${fromWasm(result, call, "this.arena.shared.structs")}; }`);
   }
   return [{ start: struct.members.pos, end: struct.members.pos, text: added.join("\n") }, ...edits];
 }
@@ -108,7 +108,7 @@ export function linker(module: Module): string {
       for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
       return new WebAssembly.Module(bytes);
     }
-    export function link({ host: { memory }, table, structs }) {
+    export function link({ host: { memory }, shared: { table, structs } }) {
       const js = { ${imports.join(",\n")} };
       const { exports } = new WebAssembly.Instance((module ??= compile()), { arena: { memory, table }, js });
       return { ${module.exported.map((name) => `${name}: exports.${name}`).join(",\n")} };

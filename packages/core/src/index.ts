@@ -10,6 +10,7 @@ export * from "./stats.js";
 export * from "./structs/struct.js";
 export * from "./structs/warm.js";
 export * from "./validate.js";
+export { Region } from "./structs/region.js";
 export { Arena, type ArenaHost } from "./structs/arena.js";
 export { countBits, lowestBit, rotateLeft } from "./bits.js";
 export { Engine, InstructionLimitReached, type EngineOptions, type Progress } from "./engine/engine.js";

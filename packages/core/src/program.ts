@@ -197,10 +197,12 @@ export const SCRATCH_LINES = 2 ** 28;
 export interface Execution {
   /** What the last `step` found out. It lies in the memory of the engine's arena. */
   readonly outcome: Int32Array;
-  /** How far a warp's registers reach from its frame. */
+  /** A block's room starts with its warps' frames, which are so far apart. With its shared memory it has so many bytes. */
   readonly frameBytes: number;
+  readonly blockBytes: number;
   /** Makes room for the block with this linear index, and returns a handle to it. */
   openBlock(index: number, sm: number): number;
+  framesOf(block: number): number;
   /** Frees the block and its warps. */
   closeBlock(block: number): void;
   /**

@@ -30,10 +30,6 @@ export class Calendar extends Struct {
     return cycle;
   }
 
-  peek(cycle: Long): Message | undefined {
-    return this.newest.get(cycle & (DAYS - 1));
-  }
-
   /** Removes the messages of a cycle, and returns the first, from which the others are linked. None may be earlier. */
   takeDue(cycle: Long): Message | undefined {
     const day = cycle & (DAYS - 1);

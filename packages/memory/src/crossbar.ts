@@ -1,4 +1,4 @@
-import { NEVER, Struct, Structs, warm, type Int, type Long } from "@warplab/core";
+import { NEVER, Struct, Structs, type Int, type Long, type Region } from "@warplab/core";
 import type { AddressMap } from "./address-map.js";
 import type { Calendar } from "./calendar.js";
 import type { Channel } from "./dram.js";
@@ -16,6 +16,7 @@ export class Crossbar extends Struct {
   private readonly requests: Calendar;
   private readonly sent: MessageList | undefined;
   private readonly l1s: Structs<L1>;
+  private readonly region: Region;
   private readonly sms: Int;
   private readonly map: AddressMap;
   private readonly slices: Structs<Slice>;
@@ -28,12 +29,13 @@ export class Crossbar extends Struct {
   private readonly channelCount: Int;
 
   constructor(
-    { arena, machine, requests, sent, map }: Fabric,
+    { arena, machine, requests, sent, map, region }: Fabric,
     slices: readonly Slice[],
     channels: readonly Channel[],
   ) {
     super(arena);
     this.requests = requests;
+    this.region = region;
     this.sent = sent;
     this.sms = machine.sms;
     this.l1s = new Structs(arena, machine.sms);
@@ -92,7 +94,8 @@ export class Crossbar extends Struct {
   private serveRequests(start: Long, end: Long): void {
     const { requests, sent } = this;
     if (sent !== undefined) {
-      for (let index = 0; index < sent.length; index++) warm(sent.messages.get(index));
+      for (let index = 0; index < sent.length; index++) sent.messages.warm(index);
+      if (sent.length > 256) this.region.warm();
       sent.length = 0;
     }
     for (let cycle = requests.nextDay(start, end); cycle < end; cycle = requests.nextDay(cycle + 1, end)) {

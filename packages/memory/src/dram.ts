@@ -59,7 +59,8 @@ export class Channel extends Struct {
   private busyBeforeWindow: Float = 0;
 
   constructor(id: number, fabric: Fabric) {
-    const { arena, machine } = fabric;
+    const { machine, region } = fabric;
+    const arena = region.inside;
     const { dram, l2, clockMHz } = machine;
     super(arena);
     this.counts = fabric.counts;

@@ -1,4 +1,4 @@
-import type { Arena, MemoryHooks } from "@warplab/core";
+import type { Arena, MemoryHooks, Region } from "@warplab/core";
 import type { AddressMap } from "./address-map.js";
 import type { Calendar } from "./calendar.js";
 import type { Counts } from "./counts.js";
@@ -11,6 +11,8 @@ import type { DramSettings, L1Settings, L2Settings } from "./settings.js";
 /** What all the parts of one memory system share. */
 export interface Fabric {
   readonly arena: Arena;
+  /** Holds the slices and the channels, but for tags. */
+  readonly region: Region;
   readonly machine: Machine;
   readonly l1: L1Settings;
   readonly l2: L2Settings;

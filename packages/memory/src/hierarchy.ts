@@ -1,6 +1,7 @@
 import {
   LINE_BYTES,
   ratio,
+  Region,
   SECTOR_BYTES,
   type Arena,
   type Launch,
@@ -48,6 +49,7 @@ export class MemoryHierarchy implements MemorySystem {
     const { l2, dram } = machine;
     this.fabric = {
       arena,
+      region: new Region(arena),
       machine,
       l1: new L1Settings(arena, machine),
       l2: new L2Settings(arena, machine),

@@ -9,7 +9,6 @@ import {
   Longs,
   MemoryPort,
   NOT_KNOWN,
-  warm,
   type AccessInFlight,
   type Int,
   type Long,
@@ -65,7 +64,8 @@ export class L1 extends MemoryPort {
     fabric: Fabric,
     private readonly unit: Unit,
   ) {
-    const { arena, machine, hooks, counts, routes } = fabric;
+    const { arena } = unit;
+    const { machine, hooks, counts, routes } = fabric;
     const { l1, network } = machine;
     super(arena);
     this.outbound = new Link(arena, network.requestBytesPerCycle);
@@ -136,11 +136,6 @@ export class L1 extends MemoryPort {
     const { earliest } = inbox;
     if (earliest >= end) return false;
     inbox.takeDue(end, replies);
-    if (this.sent !== undefined) for (let cycle = earliest; cycle < end; cycle = replies.nextDay(cycle + 1, end))
-      for (let reply = replies.peek(cycle); reply !== undefined; reply = reply.next) {
-        warm(reply.access);
-        this.tags.warmPlace(reply.place);
-      }
     for (let cycle = earliest; cycle < end; cycle = replies.nextDay(cycle + 1, end)) {
       for (let reply = replies.takeDue(cycle); reply !== undefined; ) {
         const next: Message | undefined = reply.next;

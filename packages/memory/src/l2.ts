@@ -42,12 +42,13 @@ export class Slice extends Struct {
     fabric: Fabric,
     private readonly channel: Channel,
   ) {
-    const { arena, machine, hooks, counts } = fabric;
+    const { arena } = channel;
+    const { machine, hooks, counts } = fabric;
     const { l2, dram } = machine;
     super(arena);
     const sets = Math.floor(l2.bytes / (dram.channels * l2.slicesPerChannel * LINE_BYTES * l2.ways));
     this.port = new Link(arena, l2.bytesPerCycle);
-    this.tags = new Tags(arena, id, sets, l2.ways);
+    this.tags = new Tags(fabric.arena, id, sets, l2.ways);
     this.tags.watch = CacheWatch.of(arena, hooks.l2(this.tags));
     this.mshrs = new Credits(arena, l2.mshrs);
     this.requests = fabric.requests;

@@ -19,11 +19,9 @@ export class MessageList extends Struct {
 
   /** @javascript */
   private grow(): void {
-    const { messages, cycles, length } = this;
-    this.room *= 2;
-    this.messages = new Structs(this.arena, this.room);
+    const { cycles } = this;
+    this.messages = this.messages.grownTo((this.room *= 2));
     this.cycles = this.arena.ints(this.room);
     this.cycles.set(cycles);
-    for (let index = 0; index < length; index++) this.messages.set(index, messages.get(index));
   }
 }

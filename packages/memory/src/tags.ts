@@ -3,11 +3,12 @@
 // All is in one table, set by set. A set, and a place in it, are known by where they start in the table.
 import {
   addressIn,
+  HOST_LINE_BYTES,
   lowestBit,
   NOT_KNOWN,
   Struct,
   Structs,
-  warmBytes,
+  warm,
   type Arena,
   type Cache,
   type Int,
@@ -114,11 +115,7 @@ export class Tags extends Struct implements Cache {
   }
 
   warm(set: Int): void {
-    warmBytes(addressIn(this.table, set), 4 * this.setSize + 48);
-  }
-
-  warmPlace(place: Int): void {
-    warmBytes(addressIn(this.table, place), 1);
+    warm(addressIn(this.table, set), 4 * this.setSize + HOST_LINE_BYTES - 16);
   }
 
   lineAt(place: Int): Int {

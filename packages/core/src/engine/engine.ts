@@ -15,6 +15,7 @@ import type { Activity, InstructionProfile, LaunchResult, Measurements } from ".
 import { Multiprocessor } from "../sm/multiprocessor.js";
 import { isStuck, STARVATION_CYCLES, whereaboutsOn } from "../sm/progress.js";
 import type { Arena } from "../structs/arena.js";
+import { Region } from "../structs/region.js";
 import { NEVER } from "../structs/struct.js";
 import { RunningLaunch, type LaunchRequest } from "../threads/launch.js";
 import type { Pipeline } from "../threads/decoded-kernel.js";
@@ -124,7 +125,7 @@ export class Engine implements Host {
     this.timeline = new Timeline(this.clocks.coreMHz);
     this.sms = Array.from(
       { length: description.sms },
-      (_, id) => new Multiprocessor(arena, id, description, skipIdle),
+      (_, id) => new Multiprocessor(new Region(arena), id, description, skipIdle),
     );
 
     this.policies = policies.map((policy) => new AttachedPolicy(policy, this));
@@ -173,7 +174,7 @@ export class Engine implements Host {
 
   /** Throws an `InputError` if a block fits no SM. */
   enqueue(request: LaunchRequest): void {
-    const launch = new RunningLaunch(this.launchCount, request, this.description, this.spares);
+    const launch = new RunningLaunch(this.options.arena, this.launchCount, request, this.description);
     this.launchCount++;
     this.enqueueStep(launch.stream, launch);
   }
@@ -273,7 +274,7 @@ export class Engine implements Host {
   private runFunctionally(launch: RunningLaunch): void {
     launch.start(this.now, 0, this.decoder.acquire(launch.kernel, "untimed"));
     const issuedBefore = this.issued;
-    const run = new FunctionalRun(launch, this.description, this.allowedIssues);
+    const run = new FunctionalRun(launch, this.spares, this.description, this.allowedIssues);
     const whereabouts = (): Whereabouts[] => run.whereabouts();
     try {
       while (!run.isDone) {
@@ -284,7 +285,7 @@ export class Engine implements Host {
       this.finished[launch.id] = launch.result(this.now);
     }
     launch.close();
-    this.options.arena.free(run);
+    run.free();
   }
 
   private get allowedIssues(): number {
@@ -329,7 +330,7 @@ export class Engine implements Host {
 
   /** Policies' timers can keep the clock going for ever, with no warp ever issuing. */
   private checkForHang(): void {
-    const isWaitingForPolicy = (sm: Multiprocessor): boolean => sm.residents.blockCount === 0 || isStuck(sm);
+    const isWaitingForPolicy = (sm: Multiprocessor): boolean => sm.residents.first === undefined || isStuck(sm);
     const isUnderWay = (launch: RunningLaunch): boolean =>
       launch.accessesInFlight > 0 || launch.endAt >= this.now;
     if (this.sms.every(isWaitingForPolicy) && !this.launches.some(isUnderWay)) throw explainHang(this);

@@ -5,7 +5,9 @@ import type { RunningLaunch } from "../threads/launch.js";
 import { Flow } from "../threads/operation.js";
 import { goTo, switchPath } from "../threads/paths.js";
 import { steer, Steering } from "../threads/steer.js";
-import { RunningBlock, type RunningWarp } from "../threads/warp.js";
+import { RunningBlock } from "../threads/block.js";
+import type { Spares } from "../threads/spares.js";
+import type { RunningWarp } from "../threads/warp.js";
 import { deadlock, parkedThreads, type Whereabouts } from "../threads/whereabouts.js";
 import { lowestBit } from "../bits.js";
 
@@ -16,10 +18,12 @@ export class FunctionalRun extends Steering {
   /** Warp instructions so far. They also serve as the clock. */
   issued: Long = 0;
   private blocks: RunningBlock[] = [];
+  private readonly ended: RunningBlock[] = [];
   private turnEndsAt: Long = 0;
 
   constructor(
     private readonly launch: RunningLaunch,
+    private readonly spares: Spares,
     description: CoreDescription,
     private readonly issueLimit: Long,
   ) {
@@ -41,12 +45,23 @@ export class FunctionalRun extends Steering {
       this.blocks.length < launch.blocksPerSm * description.sms
     ) {
       const index = launch.placedBlocks++;
-      const block = new RunningBlock(launch, index, index % description.sms);
-      for (const warp of block.warps)
-        warp.frame = launch.execution.openWarp(block.handle, warp.index, undefined);
+      const block = this.ended.pop() ?? new RunningBlock(launch, this.spares);
+      block.open(index, index % description.sms);
+      block.rewind();
+      block.openWarps();
       this.blocks.push(block);
     }
-    this.blocks = this.blocks.filter((block) => this.runBlock(block));
+    this.blocks = this.blocks.filter((block) => {
+      if (this.runBlock(block)) return true;
+      block.close();
+      this.ended.push(block);
+      return false;
+    });
+  }
+
+  free(): void {
+    for (const block of this.ended) block.free();
+    this.arena.free(this);
   }
 
   whereabouts(): Whereabouts[] {
@@ -71,29 +86,32 @@ export class FunctionalRun extends Steering {
     this.turnEndsAt = 0;
   }
 
-  /** Runs a block's warps until it ends or one of them has had its turn. Says whether it has more to do. */
+  /**
+   * Runs a block's warps until it ends or one of them has had its turn. Says whether it has more to do.
+   * @wasm
+   */
   private runBlock(block: RunningBlock): boolean {
     const started = this.issued;
     while (block.liveWarps > 0) {
       let ran = false;
       let wasCutShort = false;
-      for (const warp of block.warps) {
+      for (let warp = block.firstWarp; warp !== undefined; warp = warp.nextInBlock) {
         if (!this.runWarp(warp)) continue;
         ran = true;
-        wasCutShort ||= warp.lanes !== 0;
+        if (warp.lanes !== 0) wasCutShort = true;
       }
-      if (!ran) throw deadlock(parkedThreads(block));
-      if (wasCutShort || this.issued - started > TURN * block.warps.length) return true;
+      if (!ran) this.refuse(block);
+      if (wasCutShort || this.issued - started > TURN * block.launch.warpsPerBlock) return true;
     }
-    block.close();
-    for (const warp of block.warps) warp.free();
     return false;
   }
 
-  /**
-   * Gives a warp its turn, and says whether it could run.
-   * @wasm
-   */
+  /** @javascript */
+  private refuse(block: RunningBlock): void {
+    throw deadlock(parkedThreads(block));
+  }
+
+  /** Gives a warp its turn, and says whether it could run. */
   private runWarp(warp: RunningWarp): boolean {
     if (warp.lanes === 0) switchPath(warp);
     if (warp.lanes === 0) return false;

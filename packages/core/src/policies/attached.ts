@@ -99,6 +99,10 @@ export class AttachedPolicy {
     return this.watchesSms || this.parts.l1 !== undefined;
   }
 
+  get attendsMemory(): boolean {
+    return this.parts.l2 !== undefined || this.parts.dram !== undefined;
+  }
+
   report(stats: Stats): void {
     for (const [name, counter] of Object.entries(this.context.counters))
       counter.report(`${this.name}.${name}`, stats);

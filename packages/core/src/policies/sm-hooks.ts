@@ -17,7 +17,7 @@ export interface CombinedSmHooks extends Omit<SmHooks, "onIssue" | "watches"> {
   readonly assign: ((warp: Warp, lane: number) => number) | undefined;
   /** Whether any policy could ask about the SM's stalls. */
   readonly isWatched: boolean;
-  /** Whether any policy has code that can run within a quantum. */
+  /** Whether any policy has code that runs during the simulation, and so could see the SM. */
   readonly isAttended: boolean;
   readonly hasGates: boolean;
   gateOwner(gate: number): string;
@@ -27,7 +27,7 @@ export interface CombinedSmHooks extends Omit<SmHooks, "onIssue" | "watches"> {
   readonly regrouperName: string;
 }
 
-export function checkCapacity(sm: Multiprocessor): void {
+function checkCapacity(sm: Multiprocessor): void {
   const excess = sm.residents.ledger.excess();
   if (excess) throw new Error(`it over-allocated SM ${sm.id}: ${excess}.`);
 }
@@ -106,7 +106,7 @@ export function combineSmHooks(
     watcherBit: (name) => 1 << owned.findIndex(({ policy }) => policy === name),
     assign,
     isWatched: policies.some((policy) => policy.watchesSms),
-    isAttended: policies.some((policy) => policy.attendsSms) || sm.schedulers.some(({ picker }) => picker),
+    isAttended: policies.some((policy) => policy.attendsSms || policy.attendsMemory) || sm.schedulers.some(({ picker }) => picker),
     hasGates: gates.length > 0,
     gateOwner: (gate) => gates[gate].policy,
     pickerName: picker?.policy ?? "",

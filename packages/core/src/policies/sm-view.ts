@@ -1,8 +1,10 @@
-import type { Block, Gate, Launch, Resource, Resources, Sm, Warp } from "../hardware.js";
+import { RESOURCES, type Block, type Gate, type Launch, type Resource, type Resources, type Sm, type Warp } from "../hardware.js";
 import { MAX_LINES, type Instruction } from "../program.js";
 import { SCRATCH_LINES_PER_SM } from "../sm/load-store.js";
 import type { Multiprocessor } from "../sm/multiprocessor.js";
-import { Status, type RunningBlock, type RunningWarp } from "../threads/warp.js";
+import type { RunningBlock } from "../threads/block.js";
+import type { RunningLaunch } from "../threads/launch.js";
+import { Status, type RunningWarp } from "../threads/warp.js";
 import { guarded } from "./guard.js";
 
 const MAX_GATES = 31;
@@ -17,7 +19,7 @@ export interface GateKind {
 export class SmView implements Sm {
   readonly id: number;
   readonly capacity: Resources;
-  readonly free: Resources;
+  private freeView: Resources | undefined = undefined;
   private gateCount = 0;
 
   constructor(
@@ -27,7 +29,13 @@ export class SmView implements Sm {
   ) {
     this.id = sm.id;
     this.capacity = sm.residents.ledger.capacity;
-    this.free = sm.residents.ledger.free;
+  }
+
+  /** It stays up to date, and can be copied like any plain object. */
+  get free(): Resources {
+    const { free } = this.sm.residents.ledger;
+    const live = (resource: Resource): [Resource, PropertyDescriptor] => [resource, { enumerable: true, get: () => free[resource] }];
+    return (this.freeView ??= Object.defineProperties({} as Resources, Object.fromEntries(RESOURCES.map(live))));
   }
 
   get now(): number {
@@ -55,7 +63,7 @@ export class SmView implements Sm {
   }
 
   fits(launch: Launch): boolean {
-    return this.sm.residents.ledger.fits(launch);
+    return this.sm.residents.ledger.fits(launch as RunningLaunch);
   }
 
   at(cycle: number, callback: () => void): void {

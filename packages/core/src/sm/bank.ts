@@ -1,6 +1,6 @@
 import { lowestBit } from "../bits.js";
 import type { Unit } from "../memory-port.js";
-import { Struct, Structs, type Int, type Long } from "../structs/struct.js";
+import { NEVER, Struct, Structs, type Int, type Long } from "../structs/struct.js";
 import type { RunningWarp } from "../threads/warp.js";
 import type { Scheduler } from "./scheduler.js";
 
@@ -28,6 +28,7 @@ export class Bank extends Struct {
   /** The places that hold a warp. */
   seated: Int = 0;
   next: Bank | undefined = undefined;
+  private bottleneck: Demand;
   /** By unit. */
   private readonly demands: Structs<Demand | undefined>;
   readonly warps = new Structs<RunningWarp>(this.arena, Size.Bank);
@@ -40,6 +41,7 @@ export class Bank extends Struct {
   ) {
     super(scheduler.arena);
     this.demands = new Structs(this.arena, units);
+    this.bottleneck = this.addDemand(0);
   }
 
   /** Notes the unit that a warp's next instruction needs. */
@@ -65,12 +67,18 @@ export class Bank extends Struct {
 
   /** The oldest of these ready warps whose unit is free. The scheduler learns when the units before it come free. */
   firstIssuable(candidates: Int, now: Long): RunningWarp | undefined {
-    for (let rest = candidates; rest !== 0;) {
+    // One unit, mostly that for loads and stores, holds up most warps. Whether it does is too irregular for a branch.
+    const { bottleneck, scheduler } = this;
+    const heldUntil = bottleneck.unit.freeAt;
+    const held = candidates & bottleneck.warps & -+(heldUntil > now);
+    scheduler.wakeAt = Math.min(scheduler.wakeAt, held !== 0 ? heldUntil : NEVER);
+    for (let rest = candidates & ~held; rest !== 0;) {
       const warp = this.warps.get(lowestBit(rest));
       const demand = warp.demand!;
       const { freeAt } = demand.unit;
       if (freeAt <= now) return warp;
-      this.scheduler.wakeAt = Math.min(this.scheduler.wakeAt, freeAt);
+      scheduler.wakeAt = Math.min(scheduler.wakeAt, freeAt);
+      this.bottleneck = demand;
       rest &= ~demand.warps;
     }
     return undefined;

@@ -1,6 +1,7 @@
 import { lowestBit, rotateLeft } from "../bits.js";
 import type { FormingWarp } from "../hardware.js";
 import { NO_CODE, WARP_SIZE } from "../program.js";
+import { FIRST_ENTRY } from "../threads/dependences.js";
 import type { Operation } from "../threads/operation.js";
 import { RunningWarp, Status } from "../threads/warp.js";
 import type { Regrouping } from "./regrouping.js";
@@ -31,7 +32,9 @@ export class Group extends RunningWarp implements FormingWarp {
     lanes: number,
     since: number,
   ) {
-    super(home.block, home.index, lanes);
+    super(home.block, home.index);
+    this.lanes = this.live = lanes;
+    this.scoreboard.set(FIRST_ENTRY, 0);
     this.setHome(home);
     this.op = op;
     this.status = Status.Completing;
@@ -40,7 +43,7 @@ export class Group extends RunningWarp implements FormingWarp {
   }
 
   homeOf(lane: number): RunningWarp {
-    return this.threads ? this.owner.homes[this.threads[lane] >> 5]! : this.home;
+    return this.threads ? this.owner.homeIn(this.threads[lane] >> 5) : this.home;
   }
 
   homeLaneOf(lane: number): number {
@@ -81,7 +84,7 @@ export class Group extends RunningWarp implements FormingWarp {
         homeLanes |= 1 << thread;
         left &= ~(rest & -rest);
       }
-      visit(this.owner.homes[slot]!, homeLanes);
+      visit(this.owner.homeIn(slot), homeLanes);
     }
   }
 

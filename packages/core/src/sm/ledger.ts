@@ -1,98 +1,92 @@
-import { RESOURCES, type Launch, type Resource, type Resources } from "../hardware.js";
-import { RunningBlock, Status, type RunningWarp } from "../threads/warp.js";
+import { RESOURCES, type Resource, type Resources } from "../hardware.js";
+import type { Arena } from "../structs/arena.js";
+import { Struct, type Int, type Long } from "../structs/struct.js";
+import type { RunningBlock } from "../threads/block.js";
+import type { RunningLaunch } from "../threads/launch.js";
+import { Share } from "../threads/share.js";
+import type { RunningWarp } from "../threads/warp.js";
 
 type Owner = RunningWarp | RunningBlock;
 
-const NOTHING: Resources = Object.freeze({ blocks: 0, warps: 0, registers: 0, sharedBytes: 0 });
-
 /** Who holds how much of an SM's resources. */
-export class Ledger {
-  readonly free: Record<Resource, number>;
+export class Ledger extends Struct {
+  readonly free: Share;
 
-  constructor(readonly capacity: Resources) {
-    this.free = { ...capacity };
+  constructor(
+    arena: Arena,
+    readonly capacity: Resources,
+  ) {
+    super(arena);
+    this.free = new Share(arena, capacity);
   }
 
-  fits({ needs }: Launch): boolean {
-    const { free } = this;
-    return (
-      needs.warps <= free.warps &&
-      needs.blocks <= free.blocks &&
-      needs.registers <= free.registers &&
-      needs.sharedBytes <= free.sharedBytes
-    );
+  /** @wasm */
+  fits(launch: RunningLaunch): boolean {
+    return this.free.covers(launch.wholeShare, 1);
   }
 
   /** How many more of its blocks fit. */
-  roomFor({ needs }: Launch): number {
-    const { free } = this;
+  roomFor(launch: RunningLaunch): Int {
     let room = 0;
-    while (
-      room < free.blocks &&
-      (room + 1) * needs.warps <= free.warps &&
-      (room + 1) * needs.registers <= free.registers &&
-      (room + 1) * needs.sharedBytes <= free.sharedBytes
-    )
-      room++;
+    while (this.free.covers(launch.wholeShare, room + 1)) room++;
     return room;
   }
 
-  /** Charges a block that arrives, or a warp that starts. */
-  charge(owner: Owner): void {
-    this.add(this.holdingOf(owner), -1);
+  chargeBlock(block: RunningBlock): void {
+    this.free.add((block.holding = block.launch.blockShare), -1);
+  }
+
+  chargeWarp(warp: RunningWarp): void {
+    this.free.add((warp.holding = warp.launch.warpShare), -1);
   }
 
   /** Frees what a warp holds, ahead of its block. */
   release(warp: RunningWarp): void {
-    this.add(this.holdingOf(warp), 1);
-    warp.holding = NOTHING;
+    if (warp.holding !== undefined) this.free.add(warp.holding, 1);
+    warp.holding = undefined;
   }
 
   /** Frees what a block and its warps hold. */
   refund(block: RunningBlock): void {
-    this.add(this.holdingOf(block), 1);
-    for (const warp of block.warps) this.add(this.holdingOf(warp), 1);
+    this.free.add(block.holding!, 1);
+    for (let warp = block.firstWarp; warp !== undefined; warp = warp.nextInBlock)
+      if (warp.holding !== undefined) this.free.add(warp.holding, 1);
   }
 
-  held(owner: Owner, resource: Resource): number {
-    return hasStarted(owner) ? this.holdingOf(owner)[resource] : 0;
+  held({ holding }: Owner, resource: Resource): number {
+    return holding === undefined ? 0 : holding[resource];
   }
 
   hold(owner: Owner, resource: Resource, amount: number): void {
-    if (!RESOURCES.includes(resource) || amount < 0 || !Number.isInteger(amount))
+    const index = RESOURCES.indexOf(resource);
+    if (index < 0 || amount < 0 || !Number.isSafeInteger(amount))
       throw new Error(`nothing can hold ${amount} ${resource}.`);
-    if (!hasStarted(owner)) throw new Error("a warp holds nothing until it has started.");
-    const holding = (owner.holding ??= { ...this.holdingOf(owner) });
-    // Allocators call this every few instructions, and a computed key is several times slower than a named one.
-    this.add(holding, 1);
-    if (resource === "registers") holding.registers = amount;
-    else if (resource === "warps") holding.warps = amount;
-    else holding[resource] = amount;
-    this.add(holding, -1);
+    if (owner.holding === undefined) throw new Error("a warp holds nothing until it has started.");
+    const holding = (owner.ownHolding ??= owner.holding = new Share(this.arena, owner.holding));
+    this.setHolding(holding, index, amount);
+  }
+
+  get isOverdrawn(): boolean {
+    const { blocks, warps, registers, sharedBytes } = this.free;
+    return Math.min(Math.min(blocks, warps), Math.min(registers, sharedBytes)) < 0;
   }
 
   /** Says what is over-allocated, if anything is. */
   excess(): string | undefined {
-    const over = RESOURCES.find((resource) => this.free[resource] < 0);
+    const over = this.isOverdrawn ? RESOURCES.find((resource) => this.free[resource] < 0) : undefined;
     return over && `${this.capacity[over] - this.free[over]} ${over} are held, of ${this.capacity[over]}`;
   }
 
-  private holdingOf(owner: Owner): Resources {
-    return (
-      owner.holding ??
-      (owner instanceof RunningBlock ? owner.launch.blockShare : owner.block.launch.warpShare)
-    );
+  /**
+   * @param resource Its index in `RESOURCES`.
+   * @wasm
+   */
+  private setHolding(holding: Share, resource: Int, amount: Long): void {
+    this.free.add(holding, 1);
+    if (resource === 0) holding.blocks = amount;
+    else if (resource === 1) holding.warps = amount;
+    else if (resource === 2) holding.registers = amount;
+    else holding.sharedBytes = amount;
+    this.free.add(holding, -1);
   }
-
-  private add(amounts: Resources, sign: number): void {
-    const { free } = this;
-    free.blocks += (sign * amounts.blocks) | 0;
-    free.warps += (sign * amounts.warps) | 0;
-    free.registers += (sign * amounts.registers) | 0;
-    free.sharedBytes += (sign * amounts.sharedBytes) | 0;
-  }
-}
-
-function hasStarted(owner: Owner): boolean {
-  return owner instanceof RunningBlock || owner.status !== Status.Unstarted;
 }

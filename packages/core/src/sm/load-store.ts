@@ -19,6 +19,12 @@ import type { Multiprocessor } from "./multiprocessor.js";
 export const SCRATCH_LINES_PER_SM = 2 ** 18;
 const ALL_SECTORS = 0b1111;
 
+function copiesOf(warp: RunningWarp): AsyncCopies {
+  if (!warp.hasCopies) warp.copies = new AsyncCopies();
+  warp.hasCopies = true;
+  return warp.copies!;
+}
+
 class PooledAccess extends AccessInFlight {
   /** Both undefined for a policy's own traffic. */
   issuer: RunningWarp | undefined = undefined;
@@ -108,7 +114,7 @@ export class LoadStoreUnit extends Struct {
    * @javascript
    */
   track(warp: RunningWarp, op: Operation): void {
-    const copies = (warp.copies ??= new AsyncCopies());
+    const copies = copiesOf(warp);
     if (op.kind === "asyncCommit") return copies.commit();
     copies.waitForAllBut(op.instruction.pendingGroups ?? 0, op.entry);
     this.settle(warp, copies);
@@ -193,7 +199,7 @@ export class LoadStoreUnit extends Struct {
 
   /** @javascript */
   private beginCopy(access: PooledAccess, warp: RunningWarp, now: Long): void {
-    access.copy = (warp.copies ??= new AsyncCopies()).begin(now);
+    access.copy = copiesOf(warp).begin(now);
   }
 
   /** @javascript */

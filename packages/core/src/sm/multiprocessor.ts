@@ -2,8 +2,8 @@
 import type { CoreDescription } from "../description.js";
 import { NOT_KNOWN, Unit, type MemorySystem } from "../memory-port.js";
 import type { CombinedSmHooks } from "../policies/sm-hooks.js";
-import type { Arena } from "../structs/arena.js";
-import { NEVER, type Int, type Long } from "../structs/struct.js";
+import type { Region } from "../structs/region.js";
+import { NEVER, Structs, type Int, type Long } from "../structs/struct.js";
 import { Flow, type Operation, type Wait } from "../threads/operation.js";
 import { switchPath } from "../threads/paths.js";
 import { steer, Steering } from "../threads/steer.js";
@@ -19,7 +19,6 @@ import { Residents } from "./residents.js";
 import { Scheduler } from "./scheduler.js";
 import { StallClock } from "./stall-clock.js";
 import { Timeline } from "./timeline.js";
-import { warmFrames, warmWarps } from "./warm-up.js";
 
 const MOST_ISSUES_IN_QUANTUM = 2 ** 20;
 
@@ -51,10 +50,10 @@ export class Multiprocessor extends Steering {
   issued: Long = 0;
   /** The scheduler that goes first in a cycle. The last to take a shared unit goes last. */
   turn: Scheduler;
+  private readonly byId: Structs<Scheduler>;
+  readonly schedulerCount: Int;
   /** No policy can step in between two cycles, and greedy schedulers may go ahead of the SM's clock. */
   private mayRunAhead: boolean;
-  private readonly isCold: boolean;
-  private readonly warmsFrames: boolean;
   private isInCycle = false;
   loadStore!: LoadStoreUnit;
   stalls: StallClock | undefined = undefined;
@@ -67,7 +66,6 @@ export class Multiprocessor extends Steering {
   readonly divergenceLatency: Long;
   private readonly barrierLatencyPerWarp: Long;
 
-  nextOrder = 0;
   /** Cycles that a policy has added to the instruction that is issuing. */
   addedDelay = 0;
   readonly schedulers: readonly Scheduler[];
@@ -76,15 +74,14 @@ export class Multiprocessor extends Steering {
   private readonly issueView = new IssueView();
 
   constructor(
-    arena: Arena,
+    readonly region: Region,
     readonly id: number,
     description: CoreDescription,
     skipsIdle: boolean,
   ) {
+    const arena = region.inside;
     super(arena, description);
     this.mayRunAhead = skipsIdle;
-    this.isCold = process.env.WW === "1";
-    this.warmsFrames = process.env.WF === "1";
     const sharedUnits = Object.values(description.units).map((scope) =>
       scope === "sm" ? new Unit(arena) : undefined,
     );
@@ -93,6 +90,8 @@ export class Multiprocessor extends Steering {
       return new Scheduler(scheduler, units, skipsIdle ? Size.Wheel : 1);
     });
     this.turn = this.schedulers[0];
+    this.byId = Structs.of(arena, this.schedulers);
+    this.schedulerCount = this.schedulers.length;
     this.schedulers.forEach((scheduler, id, all) => (scheduler.next = all[(id + 1) % all.length]));
     this.residents = new Residents(this);
     this.divergenceLatency = description.sm.divergenceLatency;
@@ -103,6 +102,7 @@ export class Multiprocessor extends Steering {
     const { units, instructions } = this.description;
     const unit = this.schedulers[0].units.get(Object.keys(units).indexOf(instructions.memory.unit));
     this.hooks = hooks;
+    this.residents.connect();
     this.mayRunAhead &&= this.turn.isGreedy && !hooks.isAttended;
     this.tellsOfBarriers = hooks.onBarrierWait !== undefined || hooks.onBarrierRelease !== undefined;
     this.loadStore = new LoadStoreUnit(this, unit, memory);
@@ -119,15 +119,11 @@ export class Multiprocessor extends Steering {
   /** Runs one quantum, or until `issued` reaches the limit, and says whether anything happened. */
   run(start: Long, end: Long, issueLimit: Long): boolean {
     this.now = start;
-    let scheduler = this.turn;
-    if (this.isCold)
-      do warmWarps(scheduler.first);
-      while ((scheduler = scheduler.next) !== this.turn);
     this.loadStore.port.startQuantum(start, end);
-    do {
-      scheduler.startQuantum(start);
-      if (this.warmsFrames) warmFrames(scheduler.first, end);
-    } while ((scheduler = scheduler.next) !== this.turn);
+    this.residents.startQuantum();
+    let scheduler = this.turn;
+    do scheduler.startQuantum(start);
+    while ((scheduler = scheduler.next) !== this.turn);
     this.isInCycle = true;
     // Where the run is about to be cut short, instructions must issue in the order of their cycles.
     const aheadUntil = this.mayRunAhead && issueLimit - this.issued > MOST_ISSUES_IN_QUANTUM ? end : 0;
@@ -280,7 +276,8 @@ export class Multiprocessor extends Steering {
       const { scheduler } = warp.bank!;
       scheduler.forget(warp);
       scheduler.seats.remove(warp);
-      this.residents.leave(warp);
+      this.residents.issuingWarpCycles += warp.readyAt - warp.startAt;
+      this.residents.end(warp);
     }
     return false;
   }
@@ -335,8 +332,8 @@ export class Multiprocessor extends Steering {
    * Gives a warp that has just started to one of the schedulers.
    * @wasm
    */
-  enrol(warp: RunningWarp, scheduler: Scheduler): void {
-    scheduler.seats.add(warp);
+  enrol(warp: RunningWarp): void {
+    this.byId.get(warp.scheduler).seats.add(warp);
     this.resume(warp, warp.readyAt);
   }
 

@@ -28,7 +28,7 @@ export function nextIssueAt(sm: Multiprocessor): Long {
 
 /** Warps are left, and only a policy can let one go on. */
 export function isStuck(sm: Multiprocessor): boolean {
-  return sm.residents.blockCount > 0 && sm.loadStore.inFlight === 0 && nextIssueAt(sm) === NEVER;
+  return sm.residents.first !== undefined && sm.loadStore.inFlight === 0 && nextIssueAt(sm) === NEVER;
 }
 
 /** The policy that keeps a warp from issuing, and the hook in which it would let go. */

@@ -19,7 +19,9 @@ import { Waits } from "./waits.js";
 
 export class Regrouping extends Struct {
   readonly groups: Group[] = [];
-  readonly homes: readonly (RunningWarp | undefined)[];
+  /** Groups that are gone, whose records an access may still refer to. */
+  private retired: Group[] = [];
+  private readonly homes: RunningWarp[] = [];
   /** For each thread's `slot * WARP_SIZE + lane`, what its execution knows it as. */
   handles = new Int32Array(0);
   readonly waits: Waits;
@@ -34,8 +36,11 @@ export class Regrouping extends Struct {
     private readonly policy: Regrouper,
   ) {
     super(sm.arena);
-    this.homes = sm.residents.slots;
     this.waits = new Waits(sm);
+  }
+
+  homeIn(slot: number): RunningWarp {
+    return this.homes[slot];
   }
 
   add(group: Group): void {
@@ -48,7 +53,8 @@ export class Regrouping extends Struct {
     if (group.bank) sm.schedulers[group.scheduler].seats.remove(group);
     sm.residents.issuingWarpCycles += group.readyAt - group.startAt;
     for (const scheduler of sm.schedulers) scheduler.forget(group);
-    sm.residents.retire(group);
+    group.status = Status.Ended;
+    this.retired.push(group);
     group.isOpen = false;
     const last = groups.pop()!;
     if (last !== group) groups[(last.place = group.place)] = last;
@@ -57,6 +63,7 @@ export class Regrouping extends Struct {
   /** Hands the policy the threads of a warp that has just started. */
   dissolve(home: RunningWarp): void {
     home.status = Status.Dissolved;
+    this.homes[home.slot] = home;
     if (this.handles.length <= home.slot * WARP_SIZE) {
       const grown = new Int32Array(2 * (home.slot + 1) * WARP_SIZE);
       grown.set(this.handles);
@@ -72,7 +79,7 @@ export class Regrouping extends Struct {
     const { sm } = this;
     let emptiest = sm.schedulers[0];
     for (const other of sm.schedulers) if (other.seats.taken < emptiest.seats.taken) emptiest = other;
-    group.order = sm.nextOrder++;
+    group.order = sm.residents.nextOrder++;
     emptiest.seats.add(group);
     this.regate(group);
     sm.release(group);
@@ -152,7 +159,7 @@ export class Regrouping extends Struct {
   }
 
   deliverCompletions(now: number): void {
-    this.sm.residents.freeRetired();
+    if (this.retired.length >= 64) this.retired = this.retired.filter((group) => group.accessesInFlight > 0 || void group.free());
     for (let group = this.completions.take(now); group; group = group.nextToComplete) {
       this.alone[0] = group;
       this.deliver(this.alone, group.from);
@@ -164,7 +171,7 @@ export class Regrouping extends Struct {
     const byPlace = new Map<Operation, Group[]>();
     for (let path = home.others; path; path = home.others) {
       home.others = path.next;
-      home.launch.spares.keepPath(path);
+      home.block.spares.keepPath(path);
       path.op.barrierCycles += at - path.since;
       const group = new Group(this, home, path.op, path.lanes, path.since);
       this.sm.timeline?.awaitOthers(group, at);
@@ -253,7 +260,7 @@ export class Regrouping extends Struct {
       return this.goTo(group, op, op.next);
     }
     group.forEachHome(group.lanes, (home, lanes) => {
-      const path = home.launch.spares.path(op, lanes, undefined);
+      const path = home.block.spares.path(op, lanes, undefined);
       path.since = this.sm.now + 1;
       park(home, path, op.code === NO_CODE ? 0 : home.launch.step(op.code, home.frame, lanes), this.sm);
       this.policy.onThreadsStop?.(home.block, countBits(lanes));

@@ -29,7 +29,7 @@ export class Struct {
   ) {
     this.$size = size;
     this.$at = arena.place(this, size);
-    this.$words = arena.words;
+    this.$words = arena.shared.words;
     this.$address = this.$at << 2;
   }
 
@@ -89,10 +89,21 @@ export class Structs<Item extends Struct | undefined> extends Struct {
     return structs;
   }
 
+  /** A longer copy. */
+  grownTo(length: number): Structs<Item> {
+    const grown = new Structs<Item>(this.arena, length);
+    grown.$words.copyWithin(grown.$at + 1, this.$at + 1, this.$at + this.$size);
+    this.arena.free(this);
+    return grown;
+  }
+
   /** @wasm-instruction (i32.load offset=4 (i32.add $this (i32.shl $index (i32.const 2)))) */
   get(index: Int): Item {
     return this.arena.structAt(this.$words[this.$at + 1 + index]) as Item;
   }
+
+  /** @wasm-instruction (drop (i32.load (i32.load offset=4 (i32.add $this (i32.shl $_index (i32.const 2)))))) */
+  warm(_index: Int): void {}
 
   /** @wasm-instruction (i32.store offset=4 (i32.add $this (i32.shl $index (i32.const 2))) $item) */
   set(index: Int, item: Item): void {

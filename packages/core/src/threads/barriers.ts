@@ -6,7 +6,8 @@ import { Struct, type Int } from "../structs/struct.js";
 import { Flow, FROM_REGISTER } from "./operation.js";
 import { pushPath, type Path } from "./paths.js";
 import type { Steering } from "./steer.js";
-import type { RunningBlock, RunningWarp } from "./warp.js";
+import type { RunningBlock } from "./block.js";
+import type { RunningWarp } from "./warp.js";
 
 export const NO_BARRIER = -1;
 
@@ -50,7 +51,7 @@ export function findBarrier(block: RunningBlock, id: Int): Barrier | undefined {
 }
 
 function addBarrier(block: RunningBlock, id: Int): Barrier {
-  const { spares } = block.launch;
+  const { spares } = block;
   let before = block.firstBarrier;
   if (before === undefined || before.id > id) return (block.firstBarrier = spares.barrier(id, before));
   while (before.next !== undefined && before.next.id < id) before = before.next;
@@ -156,7 +157,7 @@ function endWarp(block: RunningBlock, steering: Steering): void {
   while (block.liveWarps === 0 && block.firstBarrier !== undefined) {
     const barrier = block.firstBarrier;
     block.firstBarrier = barrier.next;
-    block.launch.spares.keepBarrier(barrier);
+    block.spares.keepBarrier(barrier);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { CoreDescription, InstructionTiming } from "../description.js";
 import { NO_CODE, NO_PC, type Instruction, type Kernel } from "../program.js";
 import type { Arena } from "../structs/arena.js";
-import { Longs, Structs } from "../structs/struct.js";
+import { Structs } from "../structs/struct.js";
 import { FIRST_ENTRY, findDependences } from "./dependences.js";
 import { Operation, Wait } from "./operation.js";
 
@@ -19,7 +19,6 @@ export class DecodedKernel {
   /** The same, for compiled code. */
   readonly byPc: Structs<Operation>;
   readonly scoreboardEntries: number;
-  private readonly spareScoreboards: Longs[] = [];
   inUse = false;
 
   constructor(
@@ -52,15 +51,6 @@ export class DecodedKernel {
     }
     this.byPc = Structs.of(arena, this.operations);
     this.scoreboardEntries = pipeline === "scoreboard" ? this.linkDependences() : this.linkInSequence(arena);
-  }
-
-  takeScoreboard(): Longs {
-    return this.spareScoreboards.pop() ?? new Longs(this.byPc.arena, this.scoreboardEntries);
-  }
-
-  keepScoreboard(scoreboard: Longs): void {
-    for (let entry = FIRST_ENTRY; entry < this.scoreboardEntries; entry++) scoreboard.set(entry, 0);
-    this.spareScoreboards.push(scoreboard);
   }
 
   total(count: (operation: Operation) => number): number {

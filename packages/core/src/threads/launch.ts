@@ -3,10 +3,11 @@ import { InputError } from "../errors.js";
 import { RESOURCES, type Launch, type Resource, type Resources } from "../hardware.js";
 import { Outcome, WARP_SIZE, type Dim3, type Execution, type Kernel } from "../program.js";
 import type { LaunchResult } from "../results.js";
+import type { Arena } from "../structs/arena.js";
 import { Struct, type Exported, type Int, type Long, type Structs } from "../structs/struct.js";
 import type { DecodedKernel } from "./decoded-kernel.js";
 import type { Operation } from "./operation.js";
-import type { Spares } from "./spares.js";
+import { Share } from "./share.js";
 
 /** What the host asks for. */
 export interface LaunchRequest {
@@ -101,18 +102,21 @@ export class RunningLaunch extends Struct implements Launch {
   outcome!: Int32Array;
   operations!: Structs<Operation>;
   frameBytes: Int = 0;
+  blockBytes: Int = 0;
+  scoreboardEntries: Int = 0;
   readonly kernel: Kernel;
   readonly grid: Dim3;
   readonly block: Dim3;
   readonly stream: number;
   readonly independentTasks: boolean;
   readonly blockCount: number;
-  readonly threadsPerBlock: number;
-  readonly warpsPerBlock: number;
+  readonly threadsPerBlock: Int;
+  readonly warpsPerBlock: Int;
   readonly needs: Resources;
-  /** `needs`, split into what the block holds itself and what each warp holds. */
-  readonly blockShare: Resources;
-  readonly warpShare: Resources;
+  /** `needs`, whole and split into what the block holds itself and what each warp holds. */
+  readonly wholeShare: Share;
+  readonly blockShare: Share;
+  readonly warpShare: Share;
   readonly blocksPerSm: number;
   private readonly limitedBy: Resource | "grid";
 
@@ -132,12 +136,12 @@ export class RunningLaunch extends Struct implements Launch {
   private countsBefore = { warpInstructions: 0, threadInstructions: 0 };
 
   constructor(
-    readonly id: number,
+    arena: Arena,
+    readonly id: Long,
     readonly request: LaunchRequest,
     description: CoreDescription,
-    readonly spares: Spares,
   ) {
-    super(spares.arena);
+    super(arena);
     this.kernel = request.kernel;
     this.grid = request.grid;
     this.block = request.block;
@@ -161,8 +165,9 @@ export class RunningLaunch extends Struct implements Launch {
       );
     }
     this.needs = needs;
-    this.blockShare = { blocks: 1, warps: 0, registers: 0, sharedBytes: needs.sharedBytes };
-    this.warpShare = { blocks: 0, warps: 1, registers: needs.registers / needs.warps, sharedBytes: 0 };
+    this.wholeShare = new Share(arena, needs);
+    this.blockShare = new Share(arena, { ...needs, warps: 0, registers: 0 });
+    this.warpShare = new Share(arena, { blocks: 0, warps: 1, registers: needs.registers / needs.warps, sharedBytes: 0 });
     this.warpsPerBlock = needs.warps;
     this.blocksPerSm = blocksPerSm;
     this.limitedBy = this.blockCount < blocksPerSm * description.sms ? "grid" : limitedBy;
@@ -194,13 +199,15 @@ export class RunningLaunch extends Struct implements Launch {
     this.outcome = this.execution.outcome;
     this.operations = decoded.byPc;
     this.frameBytes = this.execution.frameBytes;
+    this.blockBytes = this.execution.blockBytes;
+    this.scoreboardEntries = decoded.scoreboardEntries;
     decoded.inUse = true;
   }
 
   close(): void {
     this.decoded.inUse = false;
     this.execution.close();
-    this.arena.free(this);
+    for (const struct of [this.wholeShare, this.blockShare, this.warpShare, this]) this.arena.free(struct);
   }
 
   /** Lets the next instruction read the cycle. */

@@ -40,7 +40,7 @@ function enter(warp: RunningWarp, lanes: Int, join: Join | undefined): void {
 
 /** Lets the lanes that have reached a join go on from it. */
 function leave(warp: RunningWarp, join: Join): void {
-  pushPath(warp, warp.launch.spares.path(join.op, join.arrived, join.parent));
+  pushPath(warp, warp.block.spares.path(join.op, join.arrived, join.parent));
   join.arrived = 0;
 }
 
@@ -63,7 +63,7 @@ export function switchPath(warp: RunningWarp): void {
   warp.others = path.next;
   warp.guard = path.guard;
   enter(warp, path.lanes, path.join);
-  warp.launch.spares.keepPath(path);
+  warp.block.spares.keepPath(path);
   goTo(warp, path.op);
 }
 
@@ -72,7 +72,7 @@ function arrive(warp: RunningWarp, join: Join): void {
   join.arrived |= warp.lanes;
   if (join.awaited !== 0) return switchPath(warp);
   enter(warp, join.arrived, join.parent);
-  warp.launch.spares.keepJoin(join);
+  warp.block.spares.keepJoin(join);
   goTo(warp, join.op);
 }
 
@@ -83,7 +83,7 @@ export function goTo(warp: RunningWarp, op: Operation): void {
 
 /** Has the running lanes meet again at `op`, wherever they go until then. */
 export function rejoinAt(warp: RunningWarp, op: Operation): void {
-  warp.join = warp.launch.spares.join(op, warp.lanes, warp.join);
+  warp.join = warp.block.spares.join(op, warp.lanes, warp.join);
   warp.rejoinAt = op;
 }
 
@@ -94,7 +94,7 @@ export function splitOff(warp: RunningWarp, lanes: Int, op: Operation): void {
     join.awaited &= ~lanes;
     join.arrived |= lanes;
   } else {
-    pushPath(warp, warp.launch.spares.path(op, lanes, join));
+    pushPath(warp, warp.block.spares.path(op, lanes, join));
   }
   warp.lanes &= ~lanes;
 }
@@ -106,7 +106,7 @@ export function dropLanes(warp: RunningWarp, lanes: Int): void {
     join.awaited &= ~lanes;
     if (join.awaited === 0) {
       if (join.arrived !== 0) leave(warp, join);
-      warp.launch.spares.keepJoin(join);
+      warp.block.spares.keepJoin(join);
     }
     join = parent;
   }
@@ -119,7 +119,7 @@ export function yieldPath(warp: RunningWarp): void {
   let last = warp.others;
   if (last === undefined) return;
   while (last.next !== undefined) last = last.next;
-  last.next = warp.launch.spares.path(warp.op, warp.lanes, warp.join);
+  last.next = warp.block.spares.path(warp.op, warp.lanes, warp.join);
   last.next.guard = warp.guard;
   switchPath(warp);
 }

@@ -1,13 +1,23 @@
-import { Struct, type Int } from "../structs/struct.js";
+import { Longs, Struct, type Int } from "../structs/struct.js";
 import { Barrier, NO_BARRIER } from "./barriers.js";
 import type { Operation } from "./operation.js";
 import { Join, Path } from "./paths.js";
 
-/** Paths, joins and barriers to use again. Compiled code has no garbage collector. */
+/** Scoreboards, paths, joins and barriers to use again. Compiled code has no garbage collector. */
 export class Spares extends Struct {
   private paths: Path | undefined = undefined;
   private joins: Join | undefined = undefined;
   private barriers: Barrier | undefined = undefined;
+  /** By their number of entries. */
+  private readonly scoreboards: Longs[][] = [];
+
+  scoreboard(entries: number): Longs {
+    return this.scoreboards[entries]?.pop() ?? new Longs(this.arena, entries);
+  }
+
+  keepScoreboard(scoreboard: Longs, entries: number): void {
+    (this.scoreboards[entries] ??= []).push(scoreboard);
+  }
 
   path(op: Operation, lanes: Int, join: Join | undefined): Path {
     const path = this.paths ?? this.newPath();

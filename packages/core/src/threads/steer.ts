@@ -99,7 +99,7 @@ function meet(warp: RunningWarp, op: Operation, steering: Steering): void {
     warp.run(op.resumeCode);
     return goTo(warp, op.next);
   }
-  park(warp, warp.launch.spares.path(op, warp.lanes, warp.join), warp.guard, steering);
+  park(warp, warp.block.spares.path(op, warp.lanes, warp.join), warp.guard, steering);
   switchPath(warp);
 }
 

@@ -1,13 +1,14 @@
-import { ALL_LANES, countBits } from "../bits.js";
-import type { Block, Resource, Warp } from "../hardware.js";
-import { NO_CODE, WARP_SIZE, type Instruction } from "../program.js";
+import { countBits } from "../bits.js";
+import type { Warp } from "../hardware.js";
+import { NO_CODE, type Instruction } from "../program.js";
 import type { AsyncCopies } from "../sm/async-copies.js";
 import type { Bank, Demand } from "../sm/bank.js";
 import { Struct, type Int, type Long, type Longs } from "../structs/struct.js";
-import type { Barrier } from "./barriers.js";
+import type { RunningBlock } from "./block.js";
 import type { RunningLaunch } from "./launch.js";
 import type { Operation } from "./operation.js";
 import type { Join, Path } from "./paths.js";
+import type { Share } from "./share.js";
 
 export const enum Status {
   Unstarted,
@@ -30,8 +31,8 @@ export const enum Status {
 
 export class RunningWarp extends Struct implements Warp {
   // What every issue reads comes first, to share a cache line on the host.
-  op: Operation;
-  lanes: Int;
+  op!: Operation;
+  lanes: Int = 0;
   /** For each entry, the cycle in which that result is ready. */
   readonly scoreboard: Longs;
   /** The cycle from which it is ready, and up to which its time has been accounted for. */
@@ -58,7 +59,7 @@ export class RunningWarp extends Struct implements Warp {
   readonly launch: RunningLaunch;
   accessesInFlight: Int = 0;
   /** Lanes whose threads have not ended. */
-  live: Int;
+  live: Int = 0;
   join: Join | undefined = undefined;
   /** Paths that could run in place of this one, and paths that wait for other threads. */
   others: Path | undefined = undefined;
@@ -71,26 +72,38 @@ export class RunningWarp extends Struct implements Warp {
   spins: Long = 0;
   order: Long = 0;
   scheduler: Int = 0;
+  slot: Int = 0;
+  startAt: Long = 0;
+  nextInBlock: RunningWarp | undefined = undefined;
+  /** What it holds on chip, if anything. */
+  holding: Share | undefined = undefined;
+  hasCopies = false;
 
   spinningSince = 0;
-  slot = 0;
-  startAt = 0;
   copies: AsyncCopies | undefined = undefined;
-  /** What it holds on chip, once an allocator has changed that. */
-  holding: Record<Resource, number> | undefined = undefined;
+  /** Its `holding`, once an allocator has changed that. */
+  ownHolding: Share | undefined = undefined;
 
   constructor(
     block: RunningBlock,
     public index: number,
-    lanes: number,
   ) {
     super(block.arena);
-    const { decoded } = block.launch;
-    this.op = decoded.operations[0];
-    this.lanes = this.live = lanes;
-    this.scoreboard = decoded.takeScoreboard();
+    this.scoreboard = block.spares.scoreboard(block.launch.decoded.scoreboardEntries);
     this.launch = block.launch;
     this.block = block;
+  }
+
+  rewind(lanes: Int, frame: Int): void {
+    const { launch, scoreboard } = this;
+    this.op = launch.operations.get(0);
+    this.lanes = this.live = lanes;
+    this.frame = frame;
+    this.status = Status.Unstarted;
+    this.issueCount = this.spins = 0;
+    this.join = this.rejoinAt = undefined;
+    this.hasCopies = false;
+    for (let entry = 0, { scoreboardEntries } = launch; entry < scoreboardEntries; entry++) scoreboard.set(entry, 0);
   }
 
   get instruction(): Instruction {
@@ -117,38 +130,8 @@ export class RunningWarp extends Struct implements Warp {
 
   /** It must have ended, with nothing in flight. */
   free(): void {
-    this.launch.decoded.keepScoreboard(this.scoreboard);
-    this.arena.free(this);
-  }
-}
-
-export class RunningBlock extends Struct implements Block {
-  readonly warps: RunningWarp[] = [];
-  readonly handle: number;
-  firstBarrier: Barrier | undefined = undefined;
-  /** Warps that have not ended, those yet to start included. */
-  liveWarps: Int;
-  /** The cycle of its first instruction, at the earliest. */
-  startAt = 0;
-  holding: Record<Resource, number> | undefined = undefined;
-
-  constructor(
-    readonly launch: RunningLaunch,
-    readonly index: number,
-    readonly sm: number,
-  ) {
-    super(launch.arena);
-    this.handle = launch.execution.openBlock(index, sm);
-    this.liveWarps = launch.warpsPerBlock;
-    for (let left = launch.threadsPerBlock; left > 0; left -= WARP_SIZE) {
-      const lanes = left >= WARP_SIZE ? ALL_LANES : ~(ALL_LANES << left);
-      this.warps.push(new RunningWarp(this, this.warps.length, lanes));
-    }
-  }
-
-  close(): void {
-    this.launch.execution.closeBlock(this.handle);
-    this.launch.finishedBlocks++;
+    this.block.spares.keepScoreboard(this.scoreboard, this.launch.decoded.scoreboardEntries);
+    if (this.ownHolding) this.arena.free(this.ownHolding);
     this.arena.free(this);
   }
 }

@@ -4,7 +4,8 @@ import { KernelFault } from "../errors.js";
 import { WARP_SIZE, type Dim3, type Instruction } from "../program.js";
 import { findBarrier } from "./barriers.js";
 import type { Path } from "./paths.js";
-import type { RunningBlock, RunningWarp } from "./warp.js";
+import type { RunningBlock } from "./block.js";
+import type { RunningWarp } from "./warp.js";
 
 const MOST_PLACES_SHOWN = 12;
 

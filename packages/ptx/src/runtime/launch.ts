@@ -117,6 +117,14 @@ export class Launch implements OpenLaunch {
     return handle;
   }
 
+  get blockBytes(): number {
+    return this.frameBytes * this.warpsPerBlock + this.sharedSpan;
+  }
+
+  framesOf(block: number): number {
+    return this.rooms[block].frames | 0;
+  }
+
   closeBlock(block: number): void {
     this.vacant.push(block);
   }

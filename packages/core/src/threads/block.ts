@@ -1,0 +1,98 @@
+import { ALL_LANES } from "../bits.js";
+import type { Block } from "../hardware.js";
+import { WARP_SIZE } from "../program.js";
+import { Struct, type Int, type Long } from "../structs/struct.js";
+import type { Barrier } from "./barriers.js";
+import type { RunningLaunch } from "./launch.js";
+import type { Share } from "./share.js";
+import type { Spares } from "./spares.js";
+import { RunningWarp } from "./warp.js";
+
+/** Where no policy could hold on to it, one that has ended is opened again as another block of its launch. */
+export class RunningBlock extends Struct implements Block {
+  /** The launch's record may be another's by the time that the block is looked at again. */
+  readonly launchId: Long;
+  readonly firstWarp: RunningWarp | undefined;
+  firstBarrier: Barrier | undefined = undefined;
+  /** Warps that have not ended, those yet to start included. */
+  liveWarps: Int = 0;
+  /** The cycle of its first instruction, at the earliest. */
+  startAt: Long = 0;
+  /** Where its first warp's registers are. */
+  frames: Int = 0;
+  holding: Share | undefined = undefined;
+  /** The next in whichever of its SM's lists holds it. */
+  next: RunningBlock | undefined = undefined;
+
+  readonly warps: RunningWarp[] = [];
+  index = 0;
+  sm = 0;
+  handle = 0;
+  /** Its `holding`, once an allocator has changed that. */
+  ownHolding: Share | undefined = undefined;
+
+  constructor(
+    readonly launch: RunningLaunch,
+    readonly spares: Spares,
+  ) {
+    super(spares.arena);
+    this.launchId = launch.id;
+    const { warps } = this;
+    for (let index = 0; index < launch.warpsPerBlock; index++) {
+      warps.push(new RunningWarp(this, index));
+      if (index > 0) warps[index - 1].nextInBlock = warps[index];
+    }
+    this.firstWarp = warps[0];
+  }
+
+  open(index: number, sm: number): void {
+    const { execution } = this.launch;
+    this.index = index;
+    this.sm = sm;
+    this.handle = execution.openBlock(index, sm);
+    this.frames = execution.framesOf(this.handle);
+  }
+
+  /**
+   * Puts every thread at the first instruction.
+   * @wasm
+   */
+  rewind(): void {
+    const { threadsPerBlock, warpsPerBlock, frameBytes } = this.launch;
+    this.liveWarps = warpsPerBlock;
+    let left = threadsPerBlock;
+    let frame = this.frames;
+    for (let warp = this.firstWarp; warp !== undefined; warp = warp.nextInBlock) {
+      warp.rewind(left >= WARP_SIZE ? ALL_LANES : ~(ALL_LANES << left), frame);
+      left -= WARP_SIZE;
+      frame += frameBytes;
+    }
+  }
+
+  /** @javascript */
+  openWarps(): void {
+    const { execution, warpsPerBlock } = this.launch;
+    for (let index = 0; index < warpsPerBlock; index++) execution.openWarp(this.handle, index, undefined);
+  }
+
+  get hasAccessesInFlight(): boolean {
+    let warp = this.firstWarp;
+    while (warp !== undefined && warp.accessesInFlight === 0) warp = warp.nextInBlock;
+    return warp !== undefined;
+  }
+
+  close(): void {
+    this.launch.execution.closeBlock(this.handle);
+    this.launch.finishedBlocks++;
+  }
+
+  /**
+   * It must be closed, with nothing in flight.
+   * @javascript
+   */
+  free(): void {
+    for (const warp of this.warps) warp.free();
+    if (this.ownHolding) this.arena.free(this.ownHolding);
+    this.arena.free(this);
+  }
+}
