@@ -1,24 +1,30 @@
-import { lowestBit, NEVER, Struct, Structs, type Int, type Long } from "@warplab/core";
+import { lowestBit, MAX_QUANTUM, Struct, Structs, type Long } from "@warplab/core";
 import type { Message } from "./messages.js";
 
-const DAYS = 1024;
+const DAYS = MAX_QUANTUM;
 
-/** Sorts messages by cycle, in constant time each. Those of one cycle keep the order in which they came. */
+/** Sorts the messages of one quantum by cycle, in constant time each. Those of one cycle keep the order in which they came. */
 export class Calendar extends Struct {
-  /** For each day, the message that came last. The others are linked from it. */
-  private readonly newest = new Structs<Message | undefined>(this.arena, DAYS);
-  /** One bit for each day that may have a message. */
+  private readonly firsts = new Structs<Message>(this.arena, DAYS);
+  private readonly lasts = new Structs<Message | undefined>(this.arena, DAYS);
+  /** One bit for each day that has a message. */
   private readonly occupied = this.arena.ints(DAYS / 32);
 
   add(message: Message, cycle: Long): void {
+    const { firsts, lasts } = this;
     const day = cycle & (DAYS - 1);
+    const first = firsts.get(day);
+    const last = lasts.get(day);
+    // Whether the day is empty is too irregular for a branch.
+    (last === undefined ? message : last).next = message;
+    firsts.set(day, last === undefined ? message : first);
+    lasts.set(day, message);
+    message.next = undefined;
     message.cycle = cycle;
-    message.next = this.newest.get(day);
-    this.newest.set(day, message);
     this.occupied[day >> 5] |= 1 << day;
   }
 
-  /** The first cycle from `from` on whose day has a message. At `end` or later, it stands for none. */
+  /** The first cycle from `from` on that has a message. One from `end` on stands for none. */
   nextDay(from: Long, end: Long): Long {
     let cycle = from;
     while (cycle < end) {
@@ -30,42 +36,11 @@ export class Calendar extends Struct {
     return cycle;
   }
 
-  /** Removes the messages of a cycle, and returns the first, from which the others are linked. None may be earlier. */
-  takeDue(cycle: Long): Message | undefined {
+  /** Removes the messages of a cycle that has some, and returns the first, from which the others are linked. */
+  take(cycle: Long): Message {
     const day = cycle & (DAYS - 1);
-    let due: Message | undefined = undefined;
-    let lastKept: Message | undefined = undefined;
-    let message = this.newest.get(day);
-    this.newest.set(day, undefined);
-    while (message !== undefined) {
-      const next: Message | undefined = message.next;
-      if (message.cycle === cycle) {
-        message.next = due;
-        due = message;
-      } else {
-        if (lastKept === undefined) this.newest.set(day, message);
-        else lastKept.next = message;
-        lastKept = message;
-        message.next = undefined;
-      }
-      message = next;
-    }
-    if (lastKept === undefined) this.occupied[day >> 5] &= ~(1 << day);
-    return due;
-  }
-
-  /** The cycle of the first message, or `NEVER`. */
-  nextAt(now: Long): Long {
-    const end = now + DAYS;
-    let earliest = NEVER;
-    for (
-      let cycle = this.nextDay(now, end);
-      cycle < Math.min(earliest, end);
-      cycle = this.nextDay(cycle + 1, end)
-    ) {
-      for (let message = this.newest.get(cycle & (DAYS - 1)); message !== undefined; message = message.next)
-        earliest = Math.min(earliest, message.cycle);
-    }
-    return earliest;
+    this.lasts.set(day, undefined);
+    this.occupied[day >> 5] &= ~(1 << day);
+    return this.firsts.get(day);
   }
 }

@@ -1,4 +1,6 @@
-import { Longs, NOT_KNOWN, Struct, type Arena, type Int, type Long } from "@warplab/core";
+import { HOST_LINE_BYTES, Longs, NOT_KNOWN, Struct, type Arena, type Int, type Long } from "@warplab/core";
+
+const WARMED = 32;
 
 /** A fixed number of entries, such as MSHRs, as a queue of the cycles in which they come free. */
 export class Credits extends Struct {
@@ -7,16 +9,26 @@ export class Credits extends Struct {
   private readonly wrap: Int;
   private readonly freeAt: Longs;
 
-  constructor(arena: Arena, count: number) {
+  /** @param outer Takes the queue itself, which is too large to warm whole. */
+  constructor(arena: Arena, count: number, outer: Arena) {
     super(arena);
     this.known = count;
     this.wrap = 2 ** Math.ceil(Math.log2(count)) - 1;
-    this.freeAt = new Longs(arena, this.wrap + 1);
+    this.freeAt = new Longs(outer, this.wrap + 1);
   }
 
   /** The cycle from which one is free, or `NOT_KNOWN`. */
   nextAt(): Long {
     return this.known === 0 ? NOT_KNOWN : this.freeAt.get(this.first);
+  }
+
+  /** Warms both ends of the queue. */
+  warm(): void {
+    if (this.wrap < 4 * WARMED) return;
+    for (let ahead = 0; ahead < WARMED; ahead += HOST_LINE_BYTES >> 3) {
+      this.freeAt.warm((this.first + ahead) & this.wrap);
+      this.freeAt.warm((this.first + this.known + ahead) & this.wrap);
+    }
   }
 
   take(): void {

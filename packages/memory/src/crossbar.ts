@@ -1,22 +1,26 @@
-import { NEVER, Struct, Structs, type Int, type Long, type Region } from "@warplab/core";
+import { BYTES_WORTH_A_MISS, NEVER, Struct, Structs, type Int, type Long, type Region } from "@warplab/core";
 import type { AddressMap } from "./address-map.js";
 import type { Calendar } from "./calendar.js";
 import type { Channel } from "./dram.js";
 import type { Fabric } from "./fabric.js";
 import type { L1 } from "./l1.js";
 import type { Slice } from "./l2.js";
-import type { MessageList } from "./message-list.js";
+import type { Mailbag } from "./mailbag.js";
 import type { Message } from "./messages.js";
+
+/** The tags of an L2 up to this size stay in the host's cache. */
+const CACHED_L2_BYTES = 2 ** 21;
 
 /** Carries requests to the L2's slices and replies to the L1s, in order of cycle. */
 export class Crossbar extends Struct {
   private now: Long = 0;
   /** An L1 may have been waiting for one of the last quantum's replies. */
   private hasReplied = false;
-  private readonly requests: Calendar;
-  private readonly sent: MessageList | undefined;
+  private readonly requests: Mailbag;
+  private readonly calendar: Calendar;
   private readonly l1s: Structs<L1>;
   private readonly region: Region;
+  private readonly isLarge: boolean;
   private readonly sms: Int;
   private readonly map: AddressMap;
   private readonly slices: Structs<Slice>;
@@ -29,14 +33,15 @@ export class Crossbar extends Struct {
   private readonly channelCount: Int;
 
   constructor(
-    { arena, machine, requests, sent, map, region }: Fabric,
+    { arena, machine, requests, calendar, map, region }: Fabric,
     slices: readonly Slice[],
     channels: readonly Channel[],
   ) {
     super(arena);
     this.requests = requests;
     this.region = region;
-    this.sent = sent;
+    this.calendar = calendar;
+    this.isLarge = machine.l2.bytes > CACHED_L2_BYTES;
     this.sms = machine.sms;
     this.l1s = new Structs(arena, machine.sms);
     this.map = map;
@@ -53,8 +58,8 @@ export class Crossbar extends Struct {
   }
 
   /** @wasm */
-  advance(start: Long, end: Long): void {
-    this.serveRequests(start, end);
+  advance(end: Long): void {
+    this.serveRequests(end);
     for (let id = 0; id < this.channelCount; id++) this.channels.get(id).advance(end - 1);
     this.now = end;
   }
@@ -76,7 +81,7 @@ export class Crossbar extends Struct {
     let next = NEVER;
     for (let id = 0; id < this.channelCount; id++) next = Math.min(next, this.channels.get(id).nextEventAt());
     for (let sm = 0; sm < this.sms; sm++) next = Math.min(next, this.l1s.get(sm).inbox.earliest);
-    return Math.min(next, this.requests.nextAt(now));
+    return Math.min(next, this.requests.earliest);
   }
 
   /**
@@ -91,29 +96,40 @@ export class Crossbar extends Struct {
     }
   }
 
-  private serveRequests(start: Long, end: Long): void {
-    const { requests, sent } = this;
-    if (sent !== undefined) {
-      for (let index = 0; index < sent.length; index++) sent.messages.warm(index);
-      if (sent.length > 256) this.region.warm();
-      sent.length = 0;
-    }
-    for (let cycle = requests.nextDay(start, end); cycle < end; cycle = requests.nextDay(cycle + 1, end)) {
-      const due = requests.takeDue(cycle);
-      if (sent !== undefined) {
-        for (let request = due; request !== undefined; request = request.next) {
-          const opposite = this.opposites.get(4 * request.slice + request.half);
-          const home = this.slices.get(request.slice);
-          (opposite ?? home).warm(request);
-        }
-      }
-      for (let request = due; request !== undefined; ) {
+  private serveRequests(end: Long): void {
+    const { requests, calendar } = this;
+    const { earliest, length } = requests;
+    if (earliest >= end) return;
+    requests.takeDue(end, calendar);
+    if (this.isLarge && (length - requests.length) * BYTES_WORTH_A_MISS > this.region.bytes)
+      this.region.warm();
+    for (let cycle = earliest; cycle < end; cycle = calendar.nextDay(cycle + 1, end)) {
+      const first = calendar.take(cycle);
+      if (this.isLarge) this.warmSets(first);
+      for (let request: Message | undefined = first; request !== undefined;) {
         const next: Message | undefined = request.next;
-        const opposite = this.opposites.get(4 * request.slice + request.half);
+        const opposite = this.oppositeFor(request);
         if (opposite === undefined) this.slices.get(request.slice).receive(request, cycle);
-        else opposite.receiveForeign(request, cycle);
+        else this.sendOn(request, opposite.receiveForeign(request, cycle), end);
         request = next;
       }
+    }
+  }
+
+  private oppositeFor(request: Message): Slice | undefined {
+    return this.opposites.get(4 * request.slice + request.half);
+  }
+
+  private sendOn(request: Message, cycle: Long, end: Long): void {
+    if (cycle < end) this.calendar.add(request, cycle);
+    else if (cycle !== NEVER) this.requests.add(request, cycle);
+  }
+
+  private warmSets(first: Message): void {
+    for (let request: Message | undefined = first; request !== undefined; request = request.next) {
+      const opposite = this.oppositeFor(request);
+      const home = this.slices.get(request.slice);
+      (opposite === undefined ? home : opposite).warm(request);
     }
   }
 }

@@ -3,7 +3,7 @@ import type { AddressMap } from "./address-map.js";
 import type { Calendar } from "./calendar.js";
 import type { Counts } from "./counts.js";
 import type { Machine } from "./description.js";
-import type { MessageList } from "./message-list.js";
+import type { Mailbag } from "./mailbag.js";
 import type { Messages } from "./messages.js";
 import type { Routes } from "./routes.js";
 import type { DramSettings, L1Settings, L2Settings } from "./settings.js";
@@ -20,11 +20,10 @@ export interface Fabric {
   readonly hooks: MemoryHooks;
   readonly map: AddressMap;
   readonly messages: Messages;
-  /** By the cycle in which they leave an L1, and as they were sent in this quantum. */
-  readonly requests: Calendar;
-  readonly sent: MessageList | undefined;
-  /** Sorts the replies of whichever L1 is taking them. */
-  readonly replies: Calendar;
+  /** On their way to the L2. */
+  readonly requests: Mailbag;
+  /** Sorts the requests, and then the replies of each L1 in turn. It is empty in between. */
+  readonly calendar: Calendar;
   readonly counts: Counts;
   readonly routes: Routes;
 }

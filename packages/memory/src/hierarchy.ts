@@ -20,7 +20,7 @@ import { Channel } from "./dram.js";
 import type { Fabric } from "./fabric.js";
 import { L1 } from "./l1.js";
 import { Slice } from "./l2.js";
-import { MessageList } from "./message-list.js";
+import { Mailbag } from "./mailbag.js";
 import { Messages } from "./messages.js";
 import { Routes } from "./routes.js";
 import { DramSettings, L1Settings, L2Settings } from "./settings.js";
@@ -56,9 +56,8 @@ export class MemoryHierarchy implements MemorySystem {
       dram: new DramSettings(arena, machine),
       hooks,
       messages: new Messages(arena),
-      requests: new Calendar(arena),
-      sent: process.env.WM === "1" ? new MessageList(arena) : undefined,
-      replies: new Calendar(arena),
+      requests: new Mailbag(arena),
+      calendar: new Calendar(arena),
       routes: new Routes(arena, dram.channels),
       map: new AddressMap(arena, machine),
       counts: new Counts(arena),
@@ -77,8 +76,8 @@ export class MemoryHierarchy implements MemorySystem {
     return this.l1s[sm];
   }
 
-  advance(start: number, end: number): void {
-    this.crossbar.advance(start, end);
+  advance(end: number): void {
+    this.crossbar.advance(end);
   }
 
   deliver(): void {

@@ -22,9 +22,8 @@ import type { Calendar } from "./calendar.js";
 import type { CacheCounts, Counts } from "./counts.js";
 import { Credits } from "./credits.js";
 import type { Fabric } from "./fabric.js";
-import { Inbox } from "./inbox.js";
 import { Link } from "./link.js";
-import type { MessageList } from "./message-list.js";
+import { Mailbag } from "./mailbag.js";
 import { Command, isWrite, NO_PLACE, type Message, type Messages } from "./messages.js";
 import type { Routes } from "./routes.js";
 import { ALL_SECTORS } from "./sectors.js";
@@ -38,7 +37,7 @@ export class L1 extends MemoryPort {
   private clock: Long = 0;
   private quantumEnd: Long = 0;
   private readonly backlog = new Backlog(this.arena);
-  readonly inbox = new Inbox(this.arena);
+  readonly inbox = new Mailbag(this.arena);
   private readonly outbound: Link;
   private readonly inbound: Link;
   private readonly tags: Tags;
@@ -46,9 +45,8 @@ export class L1 extends MemoryPort {
   private readonly writes: Credits;
   private readonly config: L1Settings;
   private readonly messages: Messages;
-  private readonly requests: Calendar;
-  private readonly sent: MessageList | undefined;
-  private readonly replies: Calendar;
+  private readonly requests: Mailbag;
+  private readonly calendar: Calendar;
   private readonly half: Int;
   private readonly map: AddressMap;
   private readonly counts: Counts;
@@ -74,13 +72,12 @@ export class L1 extends MemoryPort {
     this.leftAt = new Longs(arena, this.ringSize);
     this.tags = new Tags(arena, sm, l1.bytes / LINE_BYTES / l1.ways, l1.ways);
     this.tags.watch = CacheWatch.of(arena, hooks.l1(this.tags));
-    this.mshrs = new Credits(arena, l1.mshrs);
-    this.writes = new Credits(arena, l1.writesInFlight);
+    this.mshrs = new Credits(arena, l1.mshrs, fabric.arena);
+    this.writes = new Credits(arena, l1.writesInFlight, fabric.arena);
     this.config = fabric.l1;
     this.messages = fabric.messages;
     this.requests = fabric.requests;
-    this.sent = fabric.sent;
-    this.replies = fabric.replies;
+    this.calendar = fabric.calendar;
     this.half = sm & 1;
     this.map = fabric.map;
     this.counts = counts;
@@ -132,12 +129,14 @@ export class L1 extends MemoryPort {
 
   /** Takes the replies that have left the L2 before that cycle, and says whether there were any. */
   takeReplies(end: Long): boolean {
-    const { inbox, replies } = this;
+    const { inbox, calendar } = this;
     const { earliest } = inbox;
     if (earliest >= end) return false;
-    inbox.takeDue(end, replies);
-    for (let cycle = earliest; cycle < end; cycle = replies.nextDay(cycle + 1, end)) {
-      for (let reply = replies.takeDue(cycle); reply !== undefined; ) {
+    this.mshrs.warm();
+    this.writes.warm();
+    inbox.takeDue(end, calendar);
+    for (let cycle = earliest; cycle < end; cycle = calendar.nextDay(cycle + 1, end)) {
+      for (let reply: Message | undefined = calendar.take(cycle); reply !== undefined;) {
         const next: Message | undefined = reply.next;
         this.receive(reply, cycle);
         reply = next;
@@ -392,6 +391,5 @@ export class L1 extends MemoryPort {
     message.sentAt = leavesAt;
     if (!isWrite(command)) this.routes?.depart(message);
     this.requests.add(message, leavesAt);
-    this.sent?.push(message, 0);
   }
 }

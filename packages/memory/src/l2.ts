@@ -1,9 +1,17 @@
 // One slice of the L2: write-back, sectored, and allocating on a write without fetching.
 // Requests are served in order, so one that must wait for DRAM's queue, an MSHR or a line holds up all behind it.
-import { countBits, LINE_BYTES, NOT_KNOWN, SECTOR_BYTES, Struct, type Int, type Long } from "@warplab/core";
+import {
+  countBits,
+  LINE_BYTES,
+  NEVER,
+  NOT_KNOWN,
+  SECTOR_BYTES,
+  Struct,
+  type Int,
+  type Long,
+} from "@warplab/core";
 import type { AddressMap } from "./address-map.js";
 import { CacheWatch } from "./cache-watch.js";
-import type { Calendar } from "./calendar.js";
 import type { CacheCounts, Counts } from "./counts.js";
 import { Credits } from "./credits.js";
 import type { Channel } from "./dram.js";
@@ -27,7 +35,6 @@ export class Slice extends Struct {
   private readonly port: Link;
   private readonly stalled = new MessageQueue(this.arena);
   private readonly mshrs: Credits;
-  private readonly requests: Calendar;
   private readonly map: AddressMap;
   private readonly counts: Counts;
   private readonly seen: CacheCounts;
@@ -50,8 +57,7 @@ export class Slice extends Struct {
     this.port = new Link(arena, l2.bytesPerCycle);
     this.tags = new Tags(fabric.arena, id, sets, l2.ways);
     this.tags.watch = CacheWatch.of(arena, hooks.l2(this.tags));
-    this.mshrs = new Credits(arena, l2.mshrs);
-    this.requests = fabric.requests;
+    this.mshrs = new Credits(arena, l2.mshrs, arena);
     this.map = fabric.map;
     this.counts = counts;
     this.seen = counts.l2;
@@ -73,8 +79,8 @@ export class Slice extends Struct {
     }
   }
 
-  /** Takes a request for a line of the other half. It answers a read from its copy, and sends all else on. */
-  receiveForeign(message: Message, now: Long): void {
+  /** Takes a request for a line of the other half. It answers a read from its copy, or returns when the request gets there. */
+  receiveForeign(message: Message, now: Long): Long {
     const { tags } = this;
     const { command, sectors } = message;
     this.channel.advance(now);
@@ -84,10 +90,13 @@ export class Slice extends Struct {
       tags.sets > 0 &&
       (tags.watch === undefined || !this.isSentAround(tags.watch, message, now));
     this.counts.l2QueueCycles += servedAt - now;
-    if (isCopied && this.useCopy(message, servedAt, now)) return message.inbox.add(message, servedAt);
+    if (isCopied && this.useCopy(message, servedAt, now)) {
+      message.inbox.add(message, servedAt);
+      return NEVER;
+    }
     this.counts.l2Crossings++;
     message.half = CROSSED;
-    this.requests.add(message, servedAt + this.config.farLatency);
+    return servedAt + this.config.farLatency;
   }
 
   warm(message: Message): void {

@@ -1,5 +1,5 @@
 import { Struct, type AccessInFlight, type Int, type Long } from "@warplab/core";
-import type { Inbox } from "./inbox.js";
+import type { Mailbag } from "./mailbag.js";
 
 export const NO_PLACE = -1;
 export const CROSSED = 2;
@@ -30,7 +30,7 @@ export class Message extends Struct {
   command = Command.Read;
   access!: AccessInFlight;
   /** Of the L1 that sent it. */
-  inbox!: Inbox;
+  inbox!: Mailbag;
   /** The place in that L1 which it fills. */
   place: Int = 0;
   /** The slice that holds its line, and the line's number there. */

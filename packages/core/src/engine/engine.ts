@@ -302,10 +302,11 @@ export class Engine implements Host {
 
     this.smArray.run(start, end, this.allowedIssues);
     const { issued, hasActed, hasFreedRoom } = this.smArray;
-    this.memory.advance(start, end);
+    this.memory.advance(end);
     this.now = end;
     // Where nobody looks at the SMs in between, each takes its replies in its turn, while the host has it in cache.
-    if (!hasActed || this.isAttended || issued >= this.allowedIssues || this.launches.some(hasFinishedBlocks)) this.memory.deliver();
+    if (!hasActed || this.isAttended || issued >= this.allowedIssues || this.launches.some(hasFinishedBlocks))
+      this.memory.deliver();
     this.mayDispatch = this.dispatch.isUpToPolicies ? hasActed : hasFreedRoom;
 
     this.noteWork(issued, this.launches[0], this.whereabouts);
@@ -330,7 +331,8 @@ export class Engine implements Host {
 
   /** Policies' timers can keep the clock going for ever, with no warp ever issuing. */
   private checkForHang(): void {
-    const isWaitingForPolicy = (sm: Multiprocessor): boolean => sm.residents.first === undefined || isStuck(sm);
+    const isWaitingForPolicy = (sm: Multiprocessor): boolean =>
+      sm.residents.first === undefined || isStuck(sm);
     const isUnderWay = (launch: RunningLaunch): boolean =>
       launch.accessesInFlight > 0 || launch.endAt >= this.now;
     if (this.sms.every(isWaitingForPolicy) && !this.launches.some(isUnderWay)) throw explainHang(this);

@@ -1,7 +1,8 @@
 import { PolicyError } from "../errors.js";
 import type { Multiprocessor } from "../sm/multiprocessor.js";
 import { isStuck, nextIssueAt } from "../sm/progress.js";
-import { Longs, NEVER, Struct, Structs, type Int, type Long } from "../structs/struct.js";
+import { NEVER, Struct, Structs, type Int, type Long } from "../structs/struct.js";
+import { BYTES_WORTH_A_MISS, HOST_CACHE_BYTES } from "../structs/warm.js";
 
 function workOf(sm: Multiprocessor): Long {
   return sm.issued + 2 * sm.loadStore.globalLines;
@@ -14,20 +15,18 @@ export class SmArray extends Struct {
   hasActed = false;
   hasFreedRoom = false;
   private readonly sms: Structs<Multiprocessor>;
-  /** For each SM, what it did in its last turn. */
-  private readonly lastWork: Longs;
+  /** For each SM, whether to warm it before its turn, to judge by its last. */
+  private readonly isCold: Int32Array;
   private readonly count: Int;
-  private readonly cacheBytes: Long;
-  private readonly perWork: Long;
+
   /** A policy must be looked after between quanta. */
   private readonly isSupervised: boolean;
 
   constructor(sms: readonly Multiprocessor[]) {
     super(sms[0].region.arena);
     this.sms = Structs.of(this.arena, sms);
-    this.lastWork = new Longs(this.arena, sms.length);
-    this.cacheBytes = Number(process.env.WC ?? 2 ** 21);
-    this.perWork = Number(process.env.WP ?? 2048);
+    this.isCold = this.arena.ints(sms.length);
+
     this.count = sms.length;
     this.isSupervised = sms.some(({ hooks }) => hooks.onStuck ?? hooks.allocator);
   }
@@ -41,20 +40,19 @@ export class SmArray extends Struct {
     this.hasActed = this.hasFreedRoom = false;
     for (let id = 0; id < this.count; id++) {
       const sm = this.sms.get(id);
+      const isCold = this.isCold[id] !== 0;
+      if (isCold) sm.region.warm();
       const { residents, issued } = sm;
       if (residents.first === undefined && sm.loadStore.inFlight === 0 && sm.timerAt >= end) {
         sm.now = end;
+        this.isCold[id] = 0;
         continue;
       }
       residents.hasFreedRoom = false;
       const workBefore = workOf(sm);
-      if (this.isWorthWarming(sm, this.lastWork.get(id))) {
-        sm.region.warm();
-        residents.warmBlocks();
-      }
-      if (sm.run(start, end, issued + allowed - this.issued)) this.hasActed = true;
+      if (sm.run(start, end, issued + allowed - this.issued, isCold)) this.hasActed = true;
       if (residents.hasFreedRoom) this.hasFreedRoom = true;
-      this.lastWork.set(id, workOf(sm) - workBefore);
+      this.isCold[id] = +this.isWorthWarming(sm, workOf(sm) - workBefore);
       this.issued += sm.issued - issued;
       if (!this.isSupervised) continue;
       if (sm.issued === issued && isStuck(sm)) this.tellOfStuck(sm);
@@ -83,7 +81,7 @@ export class SmArray extends Struct {
 
   private isWorthWarming(sm: Multiprocessor, work: Long): boolean {
     const bytes = sm.region.bytes + sm.residents.blockBytes;
-    return bytes * this.count > this.cacheBytes && bytes < work * this.perWork;
+    return bytes * this.count > HOST_CACHE_BYTES && bytes < work * BYTES_WORTH_A_MISS;
   }
 
   /** @javascript */

@@ -106,7 +106,9 @@ export function combineSmHooks(
     watcherBit: (name) => 1 << owned.findIndex(({ policy }) => policy === name),
     assign,
     isWatched: policies.some((policy) => policy.watchesSms),
-    isAttended: policies.some((policy) => policy.attendsSms || policy.attendsMemory) || sm.schedulers.some(({ picker }) => picker),
+    isAttended:
+      policies.some((policy) => policy.attendsSms || policy.attendsMemory) ||
+      sm.schedulers.some(({ picker }) => picker),
     hasGates: gates.length > 0,
     gateOwner: (gate) => gates[gate].policy,
     pickerName: picker?.policy ?? "",

@@ -1,4 +1,13 @@
-import { RESOURCES, type Block, type Gate, type Launch, type Resource, type Resources, type Sm, type Warp } from "../hardware.js";
+import {
+  RESOURCES,
+  type Block,
+  type Gate,
+  type Launch,
+  type Resource,
+  type Resources,
+  type Sm,
+  type Warp,
+} from "../hardware.js";
 import { MAX_LINES, type Instruction } from "../program.js";
 import { SCRATCH_LINES_PER_SM } from "../sm/load-store.js";
 import type { Multiprocessor } from "../sm/multiprocessor.js";
@@ -34,8 +43,14 @@ export class SmView implements Sm {
   /** It stays up to date, and can be copied like any plain object. */
   get free(): Resources {
     const { free } = this.sm.residents.ledger;
-    const live = (resource: Resource): [Resource, PropertyDescriptor] => [resource, { enumerable: true, get: () => free[resource] }];
-    return (this.freeView ??= Object.defineProperties({} as Resources, Object.fromEntries(RESOURCES.map(live))));
+    const live = (resource: Resource): [Resource, PropertyDescriptor] => [
+      resource,
+      { enumerable: true, get: () => free[resource] },
+    ];
+    return (this.freeView ??= Object.defineProperties(
+      {} as Resources,
+      Object.fromEntries(RESOURCES.map(live)),
+    ));
   }
 
   get now(): number {

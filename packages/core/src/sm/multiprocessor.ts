@@ -117,10 +117,10 @@ export class Multiprocessor extends Steering {
   }
 
   /** Runs one quantum, or until `issued` reaches the limit, and says whether anything happened. */
-  run(start: Long, end: Long, issueLimit: Long): boolean {
+  run(start: Long, end: Long, issueLimit: Long, isCold: boolean): boolean {
     this.now = start;
     this.loadStore.port.startQuantum(start, end);
-    this.residents.startQuantum();
+    this.residents.startQuantum(isCold);
     let scheduler = this.turn;
     do scheduler.startQuantum(start);
     while ((scheduler = scheduler.next) !== this.turn);

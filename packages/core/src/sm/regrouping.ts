@@ -159,7 +159,8 @@ export class Regrouping extends Struct {
   }
 
   deliverCompletions(now: number): void {
-    if (this.retired.length >= 64) this.retired = this.retired.filter((group) => group.accessesInFlight > 0 || void group.free());
+    if (this.retired.length >= 64)
+      this.retired = this.retired.filter((group) => group.accessesInFlight > 0 || void group.free());
     for (let group = this.completions.take(now); group; group = group.nextToComplete) {
       this.alone[0] = group;
       this.deliver(this.alone, group.from);

@@ -110,7 +110,7 @@ export class Residents extends Struct {
   }
 
   /** Does what has been left for the SM's turn, when the host has the SM in its cache. */
-  startQuantum(): void {
+  startQuantum(isCold: boolean): void {
     let block = this.firstRetired;
     this.firstRetired = undefined;
     while (block !== undefined) {
@@ -118,9 +118,11 @@ export class Residents extends Struct {
       this.retire(block, !block.hasAccessesInFlight);
       block = next;
     }
+    if (isCold) this.warmBlocks();
     for (block = this.firstWaiting; block !== undefined; block = block.next) {
       this.ledger.free.add(block.launch.warpShare, block.launch.warpsPerBlock);
       block.rewind();
+      if (isCold) warm(block.frames, block.launch.blockBytes);
       block.openWarps();
       for (let warp = block.firstWarp; warp !== undefined; warp = warp.nextInBlock) {
         this.seat(warp);
@@ -137,8 +139,18 @@ export class Residents extends Struct {
     return bytes;
   }
 
-  warmBlocks(): void {
-    for (let block = this.first; block !== undefined; block = block.next) warm(block.frames, block.launch.blockBytes);
+  /** Warms the registers and the shared memory of the warps that do not wait for memory. */
+  private warmBlocks(): void {
+    for (let block = this.first!; block !== this.firstWaiting; block = block.next!) {
+      const { frameBytes, blockBytes, warpsPerBlock } = block.launch;
+      let mayRun = false;
+      for (let warp = block.firstWarp; warp !== undefined; warp = warp.nextInBlock) {
+        if (warp.status === Status.AwaitingLoad || warp.status === Status.Ended) continue;
+        warm(warp.frame, frameBytes);
+        mayRun = true;
+      }
+      if (mayRun) warm(block.frames + warpsPerBlock * frameBytes, blockBytes - warpsPerBlock * frameBytes);
+    }
   }
 
   /** @wasm */
@@ -239,7 +251,8 @@ export class Residents extends Struct {
   /** @javascript */
   private close(block: RunningBlock): void {
     const { blocks } = this;
-    for (let place = blocks.indexOf(block); place < blocks.length - 1; place++) blocks[place] = blocks[place + 1];
+    for (let place = blocks.indexOf(block); place < blocks.length - 1; place++)
+      blocks[place] = blocks[place + 1];
     blocks.pop();
     if (this.keepsVacancies) this.noteRoom(block.launch);
     block.close();

@@ -125,7 +125,8 @@ export class Arena {
       const chunkBytes = Math.ceil((bytes + 1) / CHUNK_BYTES) * CHUNK_BYTES;
       address = this.next = this.host.allocate(chunkBytes);
       this.end = address + chunkBytes;
-      if (this.end > this.shared.words.byteLength) this.shared.words = new Int32Array(this.host.memory.buffer);
+      if (this.end > this.shared.words.byteLength)
+        this.shared.words = new Int32Array(this.host.memory.buffer);
     }
     this.onTake?.(this.next, address + bytes - this.next);
     this.next = address + bytes;

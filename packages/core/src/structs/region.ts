@@ -31,6 +31,7 @@ export class Region extends Struct {
   }
 
   warm(): void {
-    for (let stretch = this.newest; stretch !== undefined; stretch = stretch.next) warm(stretch.address, stretch.bytes);
+    for (let stretch = this.newest; stretch !== undefined; stretch = stretch.next)
+      warm(stretch.address, stretch.bytes);
   }
 }

@@ -71,6 +71,9 @@ export class Longs extends Struct {
     return this.$readLong(this.$words, this.$at + 2 + 2 * index);
   }
 
+  /** @wasm-instruction (drop (i32.load offset=8 (i32.add $this (i32.shl $_index (i32.const 3))))) */
+  warm(_index: Int): void {}
+
   /** @wasm-instruction (i64.store offset=8 (i32.add $this (i32.shl $index (i32.const 3))) $value) */
   set(index: Int, value: Long): void {
     this.$writeLong(this.$words, this.$at + 2 + 2 * index, value);

@@ -3,6 +3,9 @@
 import type { Int } from "./struct.js";
 
 export const HOST_LINE_BYTES = 64;
+export const HOST_CACHE_BYTES = 2 ** 21;
+/** Streaming through so many bytes takes as long as one miss. */
+export const BYTES_WORTH_A_MISS = 2048;
 
 /** @wasm-instruction (drop (i32.load $_address)) */
 export function warmLine(_address: Int): void {}

@@ -167,7 +167,12 @@ export class RunningLaunch extends Struct implements Launch {
     this.needs = needs;
     this.wholeShare = new Share(arena, needs);
     this.blockShare = new Share(arena, { ...needs, warps: 0, registers: 0 });
-    this.warpShare = new Share(arena, { blocks: 0, warps: 1, registers: needs.registers / needs.warps, sharedBytes: 0 });
+    this.warpShare = new Share(arena, {
+      blocks: 0,
+      warps: 1,
+      registers: needs.registers / needs.warps,
+      sharedBytes: 0,
+    });
     this.warpsPerBlock = needs.warps;
     this.blocksPerSm = blocksPerSm;
     this.limitedBy = this.blockCount < blocksPerSm * description.sms ? "grid" : limitedBy;

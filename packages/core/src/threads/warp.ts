@@ -103,7 +103,8 @@ export class RunningWarp extends Struct implements Warp {
     this.issueCount = this.spins = 0;
     this.join = this.rejoinAt = undefined;
     this.hasCopies = false;
-    for (let entry = 0, { scoreboardEntries } = launch; entry < scoreboardEntries; entry++) scoreboard.set(entry, 0);
+    for (let entry = 0, { scoreboardEntries } = launch; entry < scoreboardEntries; entry++)
+      scoreboard.set(entry, 0);
   }
 
   get instruction(): Instruction {
