@@ -8,5 +8,5 @@ export const STATE_NAMES: Record<WarpState, string> = {
   sharedMemory: "shared memory",
   memory: "global memory",
   barrier: "barrier",
-  policy: "held by policy",
+  policy: "policy",
 };
