@@ -5,6 +5,8 @@ const FLAGS = [
   "--interrupt-budget=400000",
   // The heap is small, so the helper threads would mostly spin.
   "--no-parallel-scavenge",
+  // A simulation never returns to the event loop, so that task would start a full collection just as the process ends.
+  "--no-incremental-marking-task",
 ];
 
 /**

@@ -89,7 +89,7 @@ describe.each(["global", "shared", "local"])("%s memory", (space) => {
   )("moves %i bytes a lane and reports the cost, with %j", (bytes, options) => {
     const { out, words, run } = roundTrip(space, bytes, options);
     let round = 0;
-    const property = fc.property(laneMasks, elements, (lanes, chosen) => {
+    const check = (lanes, chosen) => {
       const offsets = chosen.map((element) => element * bytes);
       const active = range(32).filter((lane) => lanes & (1 << lane));
       const values = range(32 * words, (index) => Math.imul(index + ++round, 0x9e3779b1) >>> 0);
@@ -131,6 +131,14 @@ describe.each(["global", "shared", "local"])("%s memory", (space) => {
           active.map((lane) => outcome[Outcome.Addresses + lane] - (space === "global" ? out + DATA : 0)),
         ).toEqual(accessed);
       }
+    };
+    // A pattern that comes again, at the same place or further on, has its cost looked up.
+    const property = fc.property(laneMasks, elements, (lanes, chosen) => {
+      for (const shift of [0, 32, 1])
+        check(
+          lanes,
+          chosen.map((element) => (element + shift) % 256),
+        );
     });
     fc.assert(property, { seed: 1, numRuns: bytes === 4 ? 250 : 30 });
   });

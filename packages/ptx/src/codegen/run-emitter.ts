@@ -107,14 +107,11 @@ export class RunEmitter {
     return isInFrame ? i32.add(this.frame, i32.const(offset)) : i32.const(offset);
   }
 
-  /** In a timed run a warp's frame has mostly left the host's cache. Asked for together, its rows cost one miss. */
+  /** In a timed run a warp's frame has mostly left the host's cache. Asked for together, the rows cost one miss. */
   private prefetchRows(): void {
-    const { liveIn, liveOut, steps } = this.run;
-    const words = new Set(liveIn);
-    for (const { assignments } of steps)
-      for (const { word } of assignments) if (liveOut.has(word)) words.add(word);
     this.f.prefetch(this.frame, Header.Launch, 4);
-    for (const word of words) this.f.prefetch(this.frame, this.context.frames.offsetOf(word), ROW_BYTES);
+    for (const word of this.run.liveIn)
+      this.f.prefetch(this.frame, this.context.frames.offsetOf(word), ROW_BYTES);
   }
 
   /** Gives placeholders their meaning within a quad. Words that the caller adds to the map have their new values. */
