@@ -83,7 +83,7 @@ export class Module implements Surroundings {
       (import "arena" "table" (table 0 funcref))
       ${this.imports.join("\n")}
       ${this.functions.join("\n")})`);
-    module.setFeatures(binaryen.Features.Atomics | binaryen.Features.SignExt);
+    module.setFeatures(binaryen.Features.Atomics | binaryen.Features.SignExt | binaryen.Features.SIMD128);
     if (!module.validate()) throw new Error("The compiled module is not valid.");
     binaryen.setOptimizeLevel(3);
     binaryen.setShrinkLevel(0);
@@ -91,6 +91,8 @@ export class Module implements Surroundings {
     binaryen.setDebugInfo(true);
     binaryen.setAlwaysInlineMaxSize(INLINED_SIZES.always);
     binaryen.setFlexibleInlineMaxSize(INLINED_SIZES.leaf);
+    // Lets a constant in an address become the offset of its load or store.
+    binaryen.setLowMemoryUnused(true);
     binaryen.setAllowInliningFunctionsWithLoops(true);
     module.optimize();
     const bytes = module.emitBinary();

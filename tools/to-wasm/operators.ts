@@ -44,7 +44,7 @@ export function widest(...values: Value[]): WasmType {
 
 export function widen(node: ts.Node, { code, type }: Value, to: WasmType): string {
   if (type === to) return code;
-  if (type === "none" || WIDTHS.indexOf(type) > WIDTHS.indexOf(to))
+  if (!WIDTHS.includes(type) || WIDTHS.indexOf(type) > WIDTHS.indexOf(to))
     refuse(node, `an ${type} does not fit an ${to}. Give it a wider type, or cut it with \`| 0\`.`);
   return to === "i64" ? `(i64.extend_i32_s ${code})` : `(f64.convert_${type}_s ${code})`;
 }

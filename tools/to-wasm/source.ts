@@ -2,19 +2,22 @@
 // each declaration holds.
 import ts from "typescript";
 
-export type WasmType = "i32" | "i64" | "f64" | "none";
-export type Kind = "Int" | "Long" | "Float" | "boolean" | "struct" | "ints" | "Exported" | "void";
+export type WasmType = "i32" | "i64" | "f64" | "v128" | "none";
+export type Kind = "Int" | "Long" | "Float" | "Quad" | "boolean" | "struct" | "ints" | "Exported" | "void";
 
 export const WASM_TYPES: Record<Kind, WasmType> = {
   Int: "i32",
   Long: "i64",
   Float: "f64",
+  Quad: "v128",
   boolean: "i32",
   struct: "i32",
   ints: "i32",
   Exported: "i32",
   void: "none",
 };
+
+const ALIASES = ["Int", "Long", "Float", "Quad", "Exported"];
 
 export type Routine = ts.FunctionDeclaration | ts.MethodDeclaration | ts.GetAccessorDeclaration;
 export type Member = ts.PropertyDeclaration | ts.ParameterDeclaration | ts.MethodDeclaration;
@@ -84,7 +87,7 @@ export class Source {
   /** Undefined for what only JavaScript can hold. A plain `number` is such a thing, since its size is not known. */
   kindOf(node: ts.Node, annotation: ts.TypeNode | undefined): Kind | undefined {
     const alias = annotation && ts.isTypeReferenceNode(annotation) ? annotation.typeName.getText() : "";
-    if (alias === "Int" || alias === "Long" || alias === "Float" || alias === "Exported") return alias;
+    if (ALIASES.includes(alias)) return alias as Kind;
     const declared = this.checker.getTypeAtLocation(annotation ?? node);
     if (declared.flags & ts.TypeFlags.Void) return "void";
     if (declared.flags & ts.TypeFlags.BooleanLike) return "boolean";

@@ -1,5 +1,5 @@
 import { lowestBit, MAX_QUANTUM, Struct, Structs, type Long } from "@warplab/core";
-import type { Message } from "./messages.js";
+import { Message } from "./messages.js";
 
 const DAYS = MAX_QUANTUM;
 
@@ -9,6 +9,8 @@ export class Calendar extends Struct {
   private readonly lasts = new Structs<Message | undefined>(this.arena, DAYS);
   /** One bit for each day that has a message. */
   private readonly occupied = this.arena.ints(DAYS / 32);
+  /** Stands before the first of the messages that are being linked. */
+  private readonly head = new Message(this.arena);
 
   add(message: Message, cycle: Long): void {
     const { firsts, lasts } = this;
@@ -19,28 +21,27 @@ export class Calendar extends Struct {
     (last === undefined ? message : last).next = message;
     firsts.set(day, last === undefined ? message : first);
     lasts.set(day, message);
-    message.next = undefined;
     message.cycle = cycle;
     this.occupied[day >> 5] |= 1 << day;
   }
 
-  /** The first cycle from `from` on that has a message. One from `end` on stands for none. */
-  nextDay(from: Long, end: Long): Long {
-    let cycle = from;
-    while (cycle < end) {
-      const day = cycle & (DAYS - 1);
-      const ahead = this.occupied[day >> 5] >> day;
-      if (ahead !== 0) return cycle + lowestBit(ahead);
-      cycle += 32 - (day & 31);
+  /** Removes the messages from one cycle up to another, and returns the first, from which the others are linked. */
+  take(from: Long, to: Long): Message | undefined {
+    const { firsts, lasts, occupied, head } = this;
+    let last = head;
+    for (let cycle = from; cycle < to; cycle += 32 - (cycle & 31)) {
+      const word = (cycle & (DAYS - 1)) >> 5;
+      const beyond = to - cycle + (cycle & 31) < 32 ? -1 << to : 0;
+      const days = occupied[word] & (-1 << cycle) & ~beyond;
+      occupied[word] ^= days;
+      for (let rest = days; rest !== 0; rest &= rest - 1) {
+        const day = 32 * word + lowestBit(rest);
+        last.next = firsts.get(day);
+        last = lasts.get(day)!;
+        lasts.set(day, undefined);
+      }
     }
-    return cycle;
-  }
-
-  /** Removes the messages of a cycle that has some, and returns the first, from which the others are linked. */
-  take(cycle: Long): Message {
-    const day = cycle & (DAYS - 1);
-    this.lasts.set(day, undefined);
-    this.occupied[day >> 5] &= ~(1 << day);
-    return this.firsts.get(day);
+    last.next = undefined;
+    return head.next;
   }
 }

@@ -10,6 +10,7 @@ import type { Message } from "./messages.js";
 
 /** The tags of an L2 up to this size stay in the host's cache. */
 const CACHED_L2_BYTES = 2 ** 21;
+const WARMED_REQUESTS = 64;
 
 /** Carries requests to the L2's slices and replies to the L1s, in order of cycle. */
 export class Crossbar extends Struct {
@@ -20,6 +21,7 @@ export class Crossbar extends Struct {
   private readonly calendar: Calendar;
   private readonly l1s: Structs<L1>;
   private readonly region: Region;
+  private readonly stretch: Long;
   private readonly isLarge: boolean;
   private readonly sms: Int;
   private readonly map: AddressMap;
@@ -41,6 +43,7 @@ export class Crossbar extends Struct {
     this.requests = requests;
     this.region = region;
     this.calendar = calendar;
+    this.stretch = machine.l2.farLatency || machine.quantum;
     this.isLarge = machine.l2.bytes > CACHED_L2_BYTES;
     this.sms = machine.sms;
     this.l1s = new Structs(arena, machine.sms);
@@ -103,11 +106,13 @@ export class Crossbar extends Struct {
     requests.takeDue(end, calendar);
     if (this.isLarge && (length - requests.length) * BYTES_WORTH_A_MISS > this.region.bytes)
       this.region.warm();
-    for (let cycle = earliest; cycle < end; cycle = calendar.nextDay(cycle + 1, end)) {
-      const first = calendar.take(cycle);
-      if (this.isLarge) this.warmSets(first);
-      for (let request: Message | undefined = first; request !== undefined;) {
-        const next: Message | undefined = request.next;
+    // A request that is sent on reaches the other half in a later stretch.
+    for (let from = earliest; from < end; from += this.stretch) {
+      let request = calendar.take(from, Math.min(from + this.stretch, end));
+      let cold = this.isLarge ? request : undefined;
+      while (request !== undefined) {
+        if (request === cold) cold = this.warmSets(request);
+        const { next, cycle }: Message = request;
         const opposite = this.oppositeFor(request);
         if (opposite === undefined) this.slices.get(request.slice).receive(request, cycle);
         else this.sendOn(request, opposite.receiveForeign(request, cycle), end);
@@ -125,11 +130,14 @@ export class Crossbar extends Struct {
     else if (cycle !== NEVER) this.requests.add(request, cycle);
   }
 
-  private warmSets(first: Message): void {
-    for (let request: Message | undefined = first; request !== undefined; request = request.next) {
+  /** Warms the tags of a batch of requests, and returns the request after it. */
+  private warmSets(first: Message): Message | undefined {
+    let request: Message | undefined = first;
+    for (let left = WARMED_REQUESTS; left > 0 && request !== undefined; left--, request = request.next) {
       const opposite = this.oppositeFor(request);
       const home = this.slices.get(request.slice);
       (opposite === undefined ? home : opposite).warm(request);
     }
+    return request;
   }
 }

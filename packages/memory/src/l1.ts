@@ -135,12 +135,10 @@ export class L1 extends MemoryPort {
     this.mshrs.warm();
     this.writes.warm();
     inbox.takeDue(end, calendar);
-    for (let cycle = earliest; cycle < end; cycle = calendar.nextDay(cycle + 1, end)) {
-      for (let reply: Message | undefined = calendar.take(cycle); reply !== undefined;) {
-        const next: Message | undefined = reply.next;
-        this.receive(reply, cycle);
-        reply = next;
-      }
+    for (let reply = calendar.take(earliest, end); reply !== undefined; ) {
+      const next: Message | undefined = reply.next;
+      this.receive(reply, reply.cycle);
+      reply = next;
     }
     return true;
   }
@@ -158,8 +156,9 @@ export class L1 extends MemoryPort {
       counts.networkSectors += dataSectors;
       counts.replies++;
       counts.replyCycles += arrivesAt - reply.sentAt;
-      if (++access.replies === 2) counts.loadsWithGaps++;
-      if (access.replies > 1) counts.replyGapCycles += arrivesAt - access.repliedAt;
+      const earlier = access.replies++;
+      counts.loadsWithGaps += +(earlier === 1);
+      counts.replyGapCycles += Math.min(earlier, 1) * (arrivesAt - access.repliedAt);
       access.repliedAt = arrivesAt;
       this.routes?.arrive(reply);
     } else if (command === Command.Write) {
@@ -214,11 +213,11 @@ export class L1 extends MemoryPort {
 
   /** False, with nothing done, if the cycle is `NOT_KNOWN`. */
   private stallUntil(cycle: Long): boolean {
-    if (cycle > this.clock) {
-      this.counts.l1StallCycles += cycle - this.clock;
-      this.clock = cycle;
-      this.lookups = 0;
-    }
+    const { clock } = this;
+    const stall = Math.max(cycle - clock, 0);
+    this.counts.l1StallCycles += stall;
+    this.clock = clock + stall;
+    this.lookups &= -+(stall === 0);
     return cycle !== NOT_KNOWN;
   }
 
@@ -306,7 +305,7 @@ export class L1 extends MemoryPort {
     tags.watch?.miss();
     const fetched = sectors | this.config.alsoFetched;
     const place = this.evict(access, set, victim);
-    tags.put(set, place, line, fetched << State.Requested);
+    tags.put(place, line, fetched << State.Requested);
     this.mshrs.take();
     this.transmit(access, Command.Read, line, fetched, place);
     return true;
@@ -351,7 +350,7 @@ export class L1 extends MemoryPort {
       const victim = allocates ? tags.victim(set, this.clock) : NO_PLACE;
       if (victim === NO_PLACE || tags.arrivalAt(victim, this.clock) > this.clock) return false;
       place = this.evict(access, set, victim);
-      tags.put(set, place, line, 0);
+      tags.put(place, line, 0);
     } else {
       seen.hits++;
       tags.touch(place);

@@ -254,7 +254,7 @@ export class Slice extends Struct {
       map.locate(tags.lineAt(place));
       this.channel.enqueue(this.compose(map.sliceLine, dirty, true, servedAt), now);
     }
-    tags.put(set, place, line, 0);
+    tags.put(place, line, 0);
     return place;
   }
 

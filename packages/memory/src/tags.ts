@@ -1,10 +1,11 @@
 // The tags of a sectored, set-associative cache with LRU replacement.
 // When a line will arrive is known well before it does, so a line carries that time, and filling it takes no event.
-// All is in one table, set by set. A set, and a place in it, are known by where they start in the table.
+// All is in one table, set by set, and within a set in groups of four ways that are searched at once. A set is known
+// by where it starts in the table, and a place by where its line is.
 import {
   addressIn,
-  HOST_LINE_BYTES,
   lowestBit,
+  NEVER,
   NOT_KNOWN,
   Struct,
   Structs,
@@ -16,12 +17,11 @@ import {
 } from "@warplab/core";
 import type { CacheWatch } from "./cache-watch.js";
 import { NO_PLACE, type Message } from "./messages.js";
+import { and, atMost, bitsOf, equal, firstOf, four, least, lesser, minus, or, quadAt, unequal, type Quad } from "./quads.js";
 import { ALL_SECTORS } from "./sectors.js";
 
-/** A line's state holds four masks of its sectors, each at one of these shifts, and then a count. */
+/** A line's state starts with a mask of the sectors that hold data, or will at a known time. Above that come these. */
 export const enum State {
-  /** They hold data, or will at a known time. */
-  Present = 0,
   /** They were asked for, and when they come is not known yet. */
   Requested = 4,
   /** Those of the present ones that may be still to arrive. */
@@ -37,29 +37,33 @@ const enum Mask {
   HasWaiters = 1 << 16,
 }
 
-/** What the table holds for each place. A set's places are followed by their signatures. */
+/** What a group holds: four of each. */
 const enum Tag {
   /** Inverted, so that an empty place holds 0. */
-  Line,
-  State,
-  LastUse,
+  Line = 0,
+  State = 4,
+  LastUse = 8,
   /** The low 32 bits of the cycle. */
-  ArrivesAt,
-  Count,
+  ArrivesAt = 12,
+  Group = 16,
 }
 
 const MOST_USES = 2 ** 30;
+/** Unsigned, it is later than any use or arrival. */
+const LATEST = -1;
 
-/** A byte that stands for a line, so that four ways are searched at once. It is never 0. */
-function signatureOf(line: Int): Int {
-  return (Math.imul(line, 0x9e3779b1) >>> 24) | 0x80;
+/** Counts a table's places, those that only fill up a group included. */
+function indexOf(place: Int): Int {
+  return ((place >> 2) & ~3) | (place & 3);
+}
+
+function placeOf(index: Int): Int {
+  return ((index & ~3) << 2) | (index & 3);
 }
 
 export class Tags extends Struct implements Cache {
   watch: CacheWatch | undefined = undefined;
   private readonly table: Int32Array;
-  /** The words that a set's places take, and the whole set. */
-  private readonly placesSize: Int;
   private readonly setSize: Int;
   private setMask: Int = 0;
   private usableSets: Int = 0;
@@ -75,10 +79,10 @@ export class Tags extends Struct implements Cache {
     readonly ways: Int,
   ) {
     super(arena);
-    this.placesSize = ways * Tag.Count;
-    this.setSize = this.placesSize + ((ways + 15) >> 4) * Tag.Count;
+    this.setSize = Math.ceil(ways / 4) * Tag.Group;
     this.table = arena.ints(sets * this.setSize);
-    this.waiters = new Structs(arena, this.table.length / Tag.Count);
+    this.waiters = new Structs(arena, this.table.length / 4);
+    this.fillUpGroups();
     this.useSets(sets);
   }
 
@@ -96,26 +100,11 @@ export class Tags extends Struct implements Cache {
   }
 
   find(set: Int, line: Int): Int {
-    const { table } = this;
-    const wanted = Math.imul(signatureOf(line), 0x01010101);
-    const end = (set + this.placesSize) | 0;
-    for (let word = end, first = set; first < end; word++, first += 4 * Tag.Count) {
-      const differences = table[word] ^ wanted;
-      // Marks each byte that is zero, and now and then the one above it.
-      for (
-        let alike = (differences - 0x01010101) & ~differences & 0x80808080;
-        alike !== 0;
-        alike &= alike - 1
-      ) {
-        const place = first + (lowestBit(alike) >> 3) * Tag.Count;
-        if (table[place + Tag.Line] === ~line) return place;
-      }
-    }
-    return NO_PLACE;
+    return this.search(set, Tag.Line, four(~line));
   }
 
   warm(set: Int): void {
-    warm(addressIn(this.table, set), 4 * this.setSize + HOST_LINE_BYTES - 16);
+    warm(addressIn(this.table, set), 4 * this.setSize);
   }
 
   lineAt(place: Int): Int {
@@ -129,7 +118,8 @@ export class Tags extends Struct implements Cache {
   /** When the sectors that are arriving do, or `now` if that is later. */
   arrivalAt(place: Int, now: Long): Long {
     const wait = (this.table[place + Tag.ArrivesAt] - now) | 0;
-    return wait > 0 && now + wait <= this.lastArrival ? now + wait : now;
+    const arrivesAt = now + Math.max(wait, 0);
+    return arrivesAt <= this.lastArrival ? arrivesAt : now;
   }
 
   /** The first cycle from `now` on in which all that was asked for at a place has arrived, or `NOT_KNOWN`. */
@@ -154,21 +144,20 @@ export class Tags extends Struct implements Cache {
   }
 
   touch(place: Int): void {
-    this.table[place + Tag.LastUse] = ++this.uses;
-    if (this.uses === MOST_USES) this.age();
+    const uses = ++this.uses;
+    this.table[place + Tag.LastUse] = uses;
+    if (uses === MOST_USES) this.age();
   }
 
   /** The least recently used place that waits for no data in that cycle; failing that, the first that will not. */
   victim(set: Int, now: Long): Int {
-    const { table } = this;
-    let oldest = set;
-    let oldestUse = table[set + Tag.LastUse];
-    // Which way is oldest is too irregular for the host to predict, so this has no branch.
-    for (let place = set + Tag.Count, end = set + this.placesSize; place < end; place += Tag.Count) {
-      const lead = (table[place + Tag.LastUse] - oldestUse) | 0;
-      oldest ^= (oldest ^ place) & (lead >> 31);
-      oldestUse = (oldestUse + (lead & (lead >> 31))) | 0;
-    }
+    const { table, setSize } = this;
+    if (setSize === Tag.Group) return this.firstSettled(set, now);
+    // Among many ways, the oldest has nearly always settled.
+    let lastUse = quadAt(table, set + Tag.LastUse);
+    for (let group = set + Tag.Group; group < set + setSize; group += Tag.Group)
+      lastUse = lesser(lastUse, quadAt(table, group + Tag.LastUse));
+    const oldest = this.search(set, Tag.LastUse, least(lastUse));
     return this.settledAt(oldest, now) === now ? oldest : this.firstSettled(set, now);
   }
 
@@ -183,15 +172,12 @@ export class Tags extends Struct implements Cache {
   /** What policies know a place as: `set * ways + way`. */
   numberOf(place: Int): Int {
     const set = (place / this.setSize) | 0;
-    return set * this.ways + ((place - set * this.setSize) >> 2);
+    return set * this.ways + indexOf(place - set * this.setSize);
   }
 
   /** Puts a line in place of whatever was there. */
-  put(set: Int, place: Int, line: Int, state: Int): void {
+  put(place: Int, line: Int, state: Int): void {
     const { table } = this;
-    const word = set + this.placesSize + ((place - set) >> 4);
-    const shift = (place - set) << 1;
-    table[word] = (table[word] & ~(0xff << shift)) | (signatureOf(line) << shift);
     table[place + Tag.Line] = ~line;
     table[place + Tag.State] = state;
     this.touch(place);
@@ -204,8 +190,8 @@ export class Tags extends Struct implements Cache {
 
   /** Has a message wait until it is known when its sectors arrive. */
   wait(place: Int, message: Message): void {
-    message.next = this.waiters.get(place >> 2);
-    this.waiters.set(place >> 2, message);
+    message.next = this.waiters.get(indexOf(place));
+    this.waiters.set(indexOf(place), message);
     this.mark(place, Mask.HasWaiters);
   }
 
@@ -228,45 +214,77 @@ export class Tags extends Struct implements Cache {
       this.mark(place, ALL_SECTORS);
     } else {
       const victim = this.victim(set, now);
-      if (victim !== NO_PLACE) this.put(set, victim, line, ALL_SECTORS);
+      if (victim !== NO_PLACE) this.put(victim, line, ALL_SECTORS);
     }
   }
 
   /** Nothing may be on its way. */
   clear(): void {
-    if (this.uses > 0) this.arena.clear(this.table);
+    if (this.uses === 0) return;
     this.uses = 0;
+    this.arena.clear(this.table);
+    this.fillUpGroups();
+  }
+
+  /** The places beyond a set's ways wait for ever, and so are never chosen. */
+  private fillUpGroups(): void {
+    const { table, setSize, ways } = this;
+    for (let way = ways; way % 4 !== 0; way++) {
+      for (let place = placeOf(way); place < table.length; place += setSize) {
+        table[place + Tag.State] = Mask.Requested;
+        table[place + Tag.LastUse] = LATEST;
+      }
+    }
+  }
+
+  /** The first place of a set that has a value. Which that is is too irregular for a branch. */
+  private search(set: Int, tag: Tag, value: Quad): Int {
+    const { table } = this;
+    let found = NO_PLACE;
+    let group = set + this.setSize;
+    do {
+      group -= Tag.Group;
+      const ways = bitsOf(equal(quadAt(table, group + tag), value));
+      const place = group + lowestBit(ways | 0b10000);
+      found = ways !== 0 ? place : found;
+    } while (group !== set);
+    return found;
   }
 
   private firstSettled(set: Int, now: Long): Int {
-    const { table } = this;
+    const { table, setSize } = this;
+    const longest = four(Math.min(Math.max(this.lastArrival - now, 0), 0x7fffffff) | 0);
     let first = NO_PLACE;
-    let firstAt: Long = 0;
-    for (let place = set, end = set + this.placesSize; place < end; place += Tag.Count) {
-      const at = this.settledAt(place, now);
-      if (at === NOT_KNOWN) continue;
-      if (
-        first === NO_PLACE ||
-        at < firstAt ||
-        (at === firstAt && table[place + Tag.LastUse] < table[first + Tag.LastUse])
-      ) {
-        first = place;
-        firstAt = at;
+    let firstWait: Long = NEVER;
+    let firstUse = 0;
+    let group = set;
+    do {
+      const ahead = minus(quadAt(table, group + Tag.ArrivesAt), four(now | 0));
+      const isUnknown = unequal(and(quadAt(table, group + Tag.State), four(Mask.Requested)), four(0));
+      const waits = or(and(ahead, atMost(ahead, longest)), isUnknown);
+      const wait = least(waits);
+      const uses = or(quadAt(table, group + Tag.LastUse), unequal(waits, wait));
+      const use = least(uses);
+      if (firstOf(wait) !== LATEST && (firstOf(wait) < firstWait || (firstOf(wait) === firstWait && firstOf(use) < firstUse))) {
+        first = group + lowestBit(bitsOf(equal(uses, use)));
+        firstWait = firstOf(wait);
+        firstUse = firstOf(use);
       }
-    }
+    } while ((group += Tag.Group) !== set + setSize);
     return first;
   }
 
   /** @javascript */
   private askForVictim(watch: CacheWatch, set: Int, now: Long): Int {
-    return set + (watch.victim(this.choices(set, now)) % this.ways) * Tag.Count;
+    return set + placeOf(watch.victim(this.choices(set, now)) % this.ways);
   }
 
   /** The places that a policy may evict, least recently used first. */
   private choices(set: Int, now: Long): Int[] {
     const { table } = this;
     const places: Int[] = [];
-    for (let place = set; place < set + this.placesSize; place += Tag.Count) {
+    for (let way = 0; way < this.ways; way++) {
+      const place = set + placeOf(way);
       if (this.settledAt(place, now) !== now) continue;
       let at = places.length;
       for (; at > 0 && table[places[at - 1] + Tag.LastUse] > table[place + Tag.LastUse]; at--)
@@ -274,7 +292,7 @@ export class Tags extends Struct implements Cache {
       places[at] = place;
     }
     const firstNumber = this.numberOf(set);
-    for (let at = 0; at < places.length; at++) places[at] = firstNumber + ((places[at] - set) >> 2);
+    for (let at = 0; at < places.length; at++) places[at] = firstNumber + indexOf(places[at] - set);
     return places;
   }
 
@@ -285,17 +303,16 @@ export class Tags extends Struct implements Cache {
   private age(): void {
     const { table } = this;
     this.uses = MOST_USES / 2;
-    for (let set = 0; set < table.length; set += this.setSize) {
-      for (let at = set + Tag.LastUse; at < set + this.placesSize; at += Tag.Count) {
-        if (table[at] > 0) table[at] = Math.max(1, table[at] - MOST_USES / 2);
-      }
+    for (let index = 0; index < table.length / 4; index++) {
+      const at = placeOf(index) + Tag.LastUse;
+      if (table[at] > 0) table[at] = Math.max(1, table[at] - MOST_USES / 2);
     }
   }
 
   private takeWaiters(place: Int, stillRequested: Int): Message | undefined {
     let served: Message | undefined = undefined;
-    let message = this.waiters.get(place >> 2);
-    this.waiters.set(place >> 2, undefined);
+    let message = this.waiters.get(indexOf(place));
+    this.waiters.set(indexOf(place), undefined);
     while (message !== undefined) {
       const next: Message | undefined = message.next;
       if ((message.sectors & stillRequested) !== 0) {

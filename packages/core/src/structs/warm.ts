@@ -3,7 +3,7 @@
 import type { Int } from "./struct.js";
 
 export const HOST_LINE_BYTES = 64;
-export const HOST_CACHE_BYTES = 2 ** 21;
+export const HOST_CACHE_BYTES = 2 ** 22;
 /** Streaming through so many bytes takes as long as one miss. */
 export const BYTES_WORTH_A_MISS = 2048;
 
