@@ -16,7 +16,10 @@ import {
 import { translate } from "./statements.js";
 
 /** V8 inlines nothing in WebAssembly. Larger sizes gain less than they cost it to compile. */
-const INLINED_SIZES = { always: Number(process.env.INL ?? 60), leaf: Number(process.env.LEAF ?? 200) };
+const INLINED_SIZES = { always: Number(process.env.INL ?? 120), leaf: Number(process.env.LEAF ?? 200) };
+
+/** Ends the label of a function that is never inlined. */
+const APART = ".apart";
 
 /** A `Long` crosses to JavaScript as a float, since an i64 would arrive as a BigInt. */
 const boundaryType = (kind: Kind): string => (kind === "Long" ? "f64" : WASM_TYPES[kind]);
@@ -57,7 +60,7 @@ export class Module implements Surroundings {
   }
 
   labelOf(routine: Routine): string {
-    if (!this.labels.has(routine)) this.labels.set(routine, `$${nameOf(routine)}.${this.labels.size}`);
+    if (!this.labels.has(routine)) this.labels.set(routine, `$${nameOf(routine)}.${this.labels.size}${(tagOf(routine, "javascript") ?? tagOf(routine, "rare") ?? tagOf(routine, "apart")) ? APART : ""}`);
     return this.labels.get(routine)!;
   }
 
@@ -94,6 +97,8 @@ export class Module implements Surroundings {
     // Lets a constant in an address become the offset of its load or store.
     binaryen.setLowMemoryUnused(true);
     binaryen.setAllowInliningFunctionsWithLoops(true);
+    binaryen.setPassArgument("no-inline", `*${APART}`);
+    module.runPasses(["no-inline"]);
     module.optimize();
     const bytes = module.emitBinary();
     module.dispose();

@@ -11,6 +11,9 @@ export interface Value {
 
 const WIDTHS: readonly WasmType[] = ["i32", "i64", "f64"];
 
+/** Adding it leaves a whole number below 2^51 in the low bits of a float, which is much faster than V8's conversion. */
+const SHIFTER = 2 ** 52 + 2 ** 51;
+
 const ARITHMETIC: Record<string, string> = { "+": "add", "-": "sub", "*": "mul", "%": "rem_s" };
 const COMPARISONS: Record<string, string> = {
   "===": "eq",
@@ -94,8 +97,10 @@ export function math(
   if (name === "imul") return int(`(i32.mul ${low32(node, a)} ${low32(node, b)})`);
   if (name === "clz32") return int(`(i32.clz ${low32(node, a)})`);
   if (name === "round") return math(node, "floor", [binary(node, "+", a, literal(0.5))], save);
-  if (name === "floor" || name === "ceil")
-    return { code: `(i64.trunc_f64_s (f64.${name} ${widen(node, a, "f64")}))`, type: "i64" };
+  if (name === "floor" || name === "ceil") {
+    const bits = `(i64.reinterpret_f64 (f64.add (f64.${name} ${widen(node, a, "f64")}) (f64.const ${SHIFTER})))`;
+    return { code: `(i64.sub ${bits} (i64.reinterpret_f64 (f64.const ${SHIFTER})))`, type: "i64" };
+  }
   if (name !== "max" && name !== "min") refuse(node, `Math.${name} is not supported.`);
   const type = widest(a, b);
   const [[saveA, first], [saveB, second]] = [a, b].map((one) => save({ code: widen(node, one, type), type }));

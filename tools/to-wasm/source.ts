@@ -127,6 +127,17 @@ export class Source {
     return { fields, size };
   }
 
+  /** Whether code always leaves for JavaScript or calls something tagged `@rare`. */
+  isRare(node: ts.Node | undefined): boolean {
+    if (node === undefined) return false;
+    if (ts.isBlock(node)) return node.statements.some((statement) => this.isRare(statement));
+    if (ts.isExpressionStatement(node) || ts.isReturnStatement(node)) return this.isRare(node.expression);
+    if (ts.isBinaryExpression(node)) return node.operatorToken.getText() === "=" && this.isRare(node.right);
+    if (!ts.isCallExpression(node) || ts.isOptionalChain(node)) return false;
+    const callee = this.declarationOf(node.expression);
+    return callee !== undefined && (tagOf(callee, "javascript") ?? tagOf(callee, "rare")) !== undefined;
+  }
+
   fieldOf(declaration: ts.Declaration | undefined): Field | undefined {
     const struct = declaration && ts.findAncestor(declaration, ts.isClassDeclaration);
     return struct && this.layoutOf(struct).fields.find((field) => field.declaration === declaration);

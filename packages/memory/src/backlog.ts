@@ -23,6 +23,7 @@ export class Backlog extends Struct {
   private last: Waiting | undefined = undefined;
   private firstFree: Waiting | undefined = undefined;
 
+  /** @apart */
   push(access: AccessInFlight, lines: Int32Array, from: Int, to: Int): void {
     const waiting = this.firstFree ?? this.newWaiting();
     this.firstFree = waiting.next;

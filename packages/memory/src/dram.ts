@@ -142,6 +142,7 @@ export class Channel extends Struct {
     for (let bank = 0; bank < this.watch.banks; bank++) this.banks.get(bank).shift(ticks);
   }
 
+  /** @rare */
   private overflow(request: Transfer): void {
     request.next = undefined;
     if (this.firstOverflow === undefined) this.firstOverflow = request;
@@ -208,7 +209,10 @@ export class Channel extends Struct {
     }
   }
 
-  /** Serves the next request, unless it cannot start by `limit`: another may still come that can. */
+  /**
+   * Serves the next request, unless it cannot start by `limit`: another may still come that can.
+   * @apart
+   */
   private decide(limit: Long): void {
     const { watch, clients, clientCount } = this;
     this.now = this.serveAt;
@@ -269,7 +273,10 @@ export class Channel extends Struct {
     request.client.complete(request, doneAt, this.now);
   }
 
-  /** Stands in for the queues on the way to and from DRAM, which fill long before its bus does. */
+  /**
+   * Stands in for the queues on the way to and from DRAM, which fill long before its bus does.
+   * @rare
+   */
   private measureLoad(tick: Long): void {
     const load = (this.busyTicks - this.busyBeforeWindow) / (tick - this.windowStart);
     this.latency = Math.round(this.pace * (this.config.latency + this.config.loadedLatency * load * load));

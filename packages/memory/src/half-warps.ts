@@ -26,7 +26,10 @@ export class HalfWarps extends Struct {
   /** The lanes need not divide evenly among the sectors, so the remainder is carried. */
   private owed: Float = 0;
 
-  /** Turns an access's lines into `transactions`, and returns where those end. */
+  /**
+   * Turns an access's lines into `transactions`, and returns where those end.
+   * @rare
+   */
   split(access: AccessInFlight, lines: Int32Array, from: Int, to: Int): Int {
     let touched = 0;
     for (let at = from; at < to; at += 2) touched += countBits(lines[at + 1] & ALL_SECTORS);

@@ -311,6 +311,7 @@ export class L1 extends MemoryPort {
     return true;
   }
 
+  /** @apart */
   private readAround(access: AccessInFlight, command: Command, line: Int, sectors: Int): boolean {
     if (!this.stallUntil(this.mshrs.nextAt())) return false;
     this.seen.bypassed++;
@@ -328,6 +329,7 @@ export class L1 extends MemoryPort {
     else tags.wait(place, this.messages.create(access, Command.Read, tags.lineAt(place), requested, place));
   }
 
+  /** @apart */
   private write(access: AccessInFlight, line: Int, sectors: Int): boolean {
     if (!this.stallUntil(this.writes.nextAt())) return false;
     if (this.tags.sets === 0) this.seen.bypassed++;

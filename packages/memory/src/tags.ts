@@ -161,7 +161,10 @@ export class Tags extends Struct implements Cache {
     return this.settledAt(oldest, now) === now ? oldest : this.firstSettled(set, now);
   }
 
-  /** Tells the policies that a line is about to be replaced, and returns its place: they may choose another. */
+  /**
+   * Tells the policies that a line is about to be replaced, and returns its place: they may choose another.
+   * @rare
+   */
   consult(watch: CacheWatch, set: Int, victim: Int, now: Long): Int {
     const place =
       watch.choosesVictims && this.lineAt(victim) >= 0 ? this.askForVictim(watch, set, now) : victim;

@@ -83,7 +83,10 @@ export class LoadStoreUnit extends Struct {
     this.port = memory.connect(sm.id, unit);
   }
 
-  /** Times a load, store, atomic or asynchronous copy whose code has just run. */
+  /**
+   * Times a load, store, atomic or asynchronous copy whose code has just run.
+   * @apart
+   */
   access(warp: RunningWarp, op: Operation, now: Long): void {
     const { outcome } = warp.launch;
     const passes = outcome[Outcome.Passes];

@@ -116,7 +116,10 @@ export class Multiprocessor extends Steering {
     return this.now + +this.isInCycle;
   }
 
-  /** Runs one quantum, or until `issued` reaches the limit, and says whether anything happened. */
+  /**
+   * Runs one quantum, or until `issued` reaches the limit, and says whether anything happened.
+   * @apart
+   */
   run(start: Long, end: Long, issueLimit: Long, isCold: boolean): boolean {
     this.now = start;
     this.loadStore.port.startQuantum(start, end);
@@ -254,6 +257,7 @@ export class Multiprocessor extends Steering {
     return this.addedDelay;
   }
 
+  /** @rare */
   private holdBack(warp: RunningWarp, cycles: Long): void {
     if (cycles === 0) return;
     warp.op.policyCycles += cycles;
@@ -262,7 +266,10 @@ export class Multiprocessor extends Steering {
     warp.notBefore += cycles;
   }
 
-  /** Takes a warp past an instruction after which it may do anything but fall through. Says whether it can go on. */
+  /**
+   * Takes a warp past an instruction after which it may do anything but fall through. Says whether it can go on.
+   * @apart
+   */
   private moveOn(warp: RunningWarp, op: Operation, earliest: Long): boolean {
     const { divergences } = op;
     warp.notBefore = earliest;

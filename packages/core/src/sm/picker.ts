@@ -17,6 +17,7 @@ export class Picker extends Struct implements ReadyWarps {
     super(first.arena);
   }
 
+  /** @rare */
   choose(now: Long): RunningWarp | undefined {
     let any = 0;
     for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next)

@@ -109,7 +109,10 @@ export class Residents extends Struct {
     sm.hooks.onWarpStart?.(warp);
   }
 
-  /** Does what has been left for the SM's turn, when the host has the SM in its cache. */
+  /**
+   * Does what has been left for the SM's turn, when the host has the SM in its cache.
+   * @apart
+   */
   startQuantum(isCold: boolean): void {
     let block = this.firstRetired;
     this.firstRetired = undefined;

@@ -155,7 +155,10 @@ export class Scheduler extends Unit {
     return (this.goesRound ? this.firstYounger(now) : undefined) ?? firstIssuable(this.first, -1, now);
   }
 
-  /** The first issuable warp that is younger than the last. */
+  /**
+   * The first issuable warp that is younger than the last.
+   * @apart
+   */
   private firstYounger(now: Long): RunningWarp | undefined {
     const { last } = this;
     if (last !== undefined && last.bank !== undefined && last.bank.scheduler === this)

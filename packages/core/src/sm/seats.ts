@@ -46,7 +46,10 @@ export class Seats extends Struct {
     this.filling.warps.set(position & 31, warp);
   }
 
-  /** Moves the warps down over the places that others left, and keeps just enough banks to do that seldom. */
+  /**
+   * Moves the warps down over the places that others left, and keeps just enough banks to do that seldom.
+   * @rare
+   */
   private closeGaps(): void {
     this.nextPosition = 0;
     for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {

@@ -20,6 +20,7 @@ export class StallClock extends Struct {
     return this;
   }
 
+  /** @rare */
   issueIn(now: Long): void {
     this.countTo(now).countedTo = now + 1;
   }

@@ -215,7 +215,10 @@ export class RunningLaunch extends Struct implements Launch {
     for (const struct of [this.wholeShare, this.blockShare, this.warpShare, this]) this.arena.free(struct);
   }
 
-  /** Lets the next instruction read the cycle. */
+  /**
+   * Lets the next instruction read the cycle.
+   * @rare
+   */
   writeClock(cycle: Long): void {
     this.outcome[Outcome.Clock] = cycle | 0;
     this.outcome[Outcome.Clock + 1] = Math.floor(cycle / 2 ** 32) | 0;
