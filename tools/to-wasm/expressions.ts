@@ -166,10 +166,13 @@ export class Expressions {
     const { PlusPlusToken, MinusMinusToken } = ts.SyntaxKind;
     if (node.operator !== PlusPlusToken && node.operator !== MinusMinusToken)
       return unary(node as ts.PrefixUnaryExpression, this.value(node.operand));
-    const step = literal(node.operator === PlusPlusToken ? 1 : -1);
-    const place = this.place(node.operand);
-    const stepped = this.assign(node, place, binary(node, "+", place.value, step));
-    return ts.isPrefixUnaryExpression(node) ? stepped : binary(node, "-", stepped, step);
+    const { prepare, value, store } = this.place(node.operand);
+    const [save, before] = this.save(value);
+    const stepped = binary(node, node.operator === PlusPlusToken ? "+" : "-", before, literal(1));
+    return after(
+      `${prepare} ${save} ${store(stepped.code)}`,
+      ts.isPrefixUnaryExpression(node) ? stepped : before,
+    );
   }
 
   private binary(node: ts.BinaryExpression): Value {
@@ -207,6 +210,16 @@ export class Expressions {
     return apply(node, "div_s", this.value(node.left), this.value(node.right));
   }
 
+  /** `Math.floor(a / b)` is a shift if `a` is whole and `b` a power of two. */
+  private flooredQuotient(node: ts.Expression): Value | undefined {
+    if (!ts.isBinaryExpression(node) || node.operatorToken.kind !== ts.SyntaxKind.SlashToken)
+      return undefined;
+    const [a, bits] = [this.value(node.left), Math.log2(this.value(node.right).constant ?? 0)];
+    return a.type !== "f64" && Number.isInteger(bits) && bits >= 0
+      ? apply(node, "shr_s", a, literal(bits), "i64")
+      : undefined;
+  }
+
   effect(node: ts.Expression): string {
     const { code, type } = this.value(node);
     return type === "none" ? code : `(drop ${code})`;
@@ -218,6 +231,8 @@ export class Expressions {
     const declaration = this.source.declarationOf(callee) ?? refuse(node, "it has no single declaration.");
     if (!ts.isPropertyAccessExpression(callee)) return this.invoke(node, declaration, args);
     if (callee.expression.getText() === "Math") {
+      const floored = callee.name.text === "floor" ? this.flooredQuotient(node.arguments[0]) : undefined;
+      if (floored) return floored;
       if (args.length > 2) refuse(node, "it takes two arguments at most.");
       return math(node, callee.name.text, args, this.save);
     }

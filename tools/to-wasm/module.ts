@@ -60,7 +60,11 @@ export class Module implements Surroundings {
   }
 
   labelOf(routine: Routine): string {
-    if (!this.labels.has(routine)) this.labels.set(routine, `$${nameOf(routine)}.${this.labels.size}${(tagOf(routine, "javascript") ?? tagOf(routine, "rare") ?? tagOf(routine, "apart")) ? APART : ""}`);
+    if (!this.labels.has(routine))
+      this.labels.set(
+        routine,
+        `$${nameOf(routine)}.${this.labels.size}${(tagOf(routine, "javascript") ?? tagOf(routine, "rare") ?? tagOf(routine, "apart")) ? APART : ""}`,
+      );
     return this.labels.get(routine)!;
   }
 

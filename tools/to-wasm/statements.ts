@@ -46,7 +46,8 @@ export function translate(routine: Routine, label: string, module: Surroundings)
       return `${odds} (br_if ${label} ${value ? code : `(i32.eqz ${code})`})`;
     }
     const { left, right } = condition as ts.BinaryExpression;
-    if (value === (operator === "||")) return branchIf(left, value, label, odds) + branchIf(right, value, label, odds);
+    if (value === (operator === "||"))
+      return branchIf(left, value, label, odds) + branchIf(right, value, label, odds);
     const skip = `$skip${labels++}`;
     return `(block ${skip} ${branchIf(left, !value, skip)} ${branchIf(right, value, label, odds)})`;
   }
@@ -98,7 +99,11 @@ export function translate(routine: Routine, label: string, module: Surroundings)
     if (ts.isDoStatement(node)) return repeat(node.expression, node.statement);
     if (ts.isSwitchStatement(node)) return choose(node);
     if (ts.isIfStatement(node)) {
-      const odds = source.isRare(node.thenStatement) ? hint(true) : source.isRare(node.elseStatement) ? hint(false) : "";
+      const odds = source.isRare(node.thenStatement)
+        ? hint(true)
+        : source.isRare(node.elseStatement)
+          ? hint(false)
+          : "";
       const then = `${branchIf(node.expression, false, "$else", odds)} ${statement(node.thenStatement)}`;
       return `(block $end (block $else ${then} (br $end)) ${statement(node.elseStatement)})`;
     }

@@ -57,8 +57,8 @@ export abstract class MemoryPort extends Struct {
 
 export interface MemorySystem {
   connect(sm: number, loadStore: Unit): MemoryPort;
-  /** Catches up with the SMs, which have all run until `end`. Each port takes its replies when it next starts. */
-  advance(end: number): void;
+  /** Catches up with the SMs, which have all run from `start` to `end`. A port may leave its replies until it next starts. */
+  advance(start: number, end: number): void;
   /** Has all ports take their replies now. */
   deliver(): void;
   /** Once it has delivered: the next cycle in which it has something to do, or `NEVER`. */

@@ -1,57 +1,53 @@
 import { BYTES_WORTH_A_MISS, NEVER, Struct, Structs, type Int, type Long, type Region } from "@warplab/core";
 import type { AddressMap } from "./address-map.js";
-import type { Calendar } from "./calendar.js";
 import type { Channel } from "./dram.js";
 import type { Fabric } from "./fabric.js";
-import type { L1 } from "./l1.js";
+import { deliver, type L1 } from "./l1.js";
 import type { Slice } from "./l2.js";
-import type { Mailbag } from "./mailbag.js";
 import type { Message } from "./messages.js";
+import type { Post } from "./post.js";
 
-/** The tags of an L2 up to this size stay in the host's cache. */
-const CACHED_L2_BYTES = 2 ** 21;
 const WARMED_REQUESTS = 64;
 
 /** Carries requests to the L2's slices and replies to the L1s, in order of cycle. */
 export class Crossbar extends Struct {
-  private now: Long = 0;
-  /** An L1 may have been waiting for one of the last quantum's replies. */
+  /** The end of the quantum that it last caught up with. */
+  private end: Long = 0;
+  /** An L1 may have been waiting for one of that quantum's replies. */
   private hasReplied = false;
-  private readonly requests: Mailbag;
-  private readonly calendar: Calendar;
-  private readonly l1s: Structs<L1>;
-  private readonly region: Region;
-  private readonly stretch: Long;
+  private readonly requests: Post;
+  private readonly replies: Post | undefined;
   private readonly isLarge: boolean;
-  private readonly sms: Int;
+  private readonly region: Region;
   private readonly map: AddressMap;
+  private readonly l1s: Structs<L1>;
+  private readonly sms: Int;
   private readonly slices: Structs<Slice>;
   /**
    * In an L2 of two halves, each has half of the channels and every other SM. A request for a line of the other half
    * first meets the slice opposite that line's, which keeps copies. This is that slice, by `4 * slice + half`.
    */
   private readonly opposites: Structs<Slice | undefined>;
+  /** A request that is sent on takes at least so long to reach the other half. */
+  private readonly stretch: Long;
   private readonly channels: Structs<Channel>;
   private readonly channelCount: Int;
 
-  constructor(
-    { arena, machine, requests, calendar, map, region }: Fabric,
-    slices: readonly Slice[],
-    channels: readonly Channel[],
-  ) {
+  constructor(fabric: Fabric, slices: readonly Slice[], channels: readonly Channel[]) {
+    const { arena, machine } = fabric;
     super(arena);
-    this.requests = requests;
-    this.region = region;
-    this.calendar = calendar;
-    this.stretch = machine.l2.farLatency || machine.quantum;
-    this.isLarge = machine.l2.bytes > CACHED_L2_BYTES;
-    this.sms = machine.sms;
+    this.requests = fabric.requests;
+    this.replies = fabric.isLarge ? undefined : fabric.replies;
+    this.isLarge = fabric.isLarge;
+    this.region = fabric.region;
+    this.map = fabric.map;
     this.l1s = new Structs(arena, machine.sms);
-    this.map = map;
+    this.sms = machine.sms;
     this.slices = Structs.of(arena, slices);
+    this.opposites = new Structs(arena, 4 * slices.length);
+    this.stretch = machine.l2.farLatency || machine.quantum;
     this.channels = Structs.of(arena, channels);
     this.channelCount = channels.length;
-    this.opposites = new Structs(arena, 4 * slices.length);
     const half = channels.length >> 1;
     if (machine.l2.farLatency === 0 || half === 0) return;
     for (const slice of slices.keys()) {
@@ -60,31 +56,35 @@ export class Crossbar extends Struct {
     }
   }
 
-  /** @wasm */
-  advance(end: Long): void {
-    this.serveRequests(end);
-    for (let id = 0; id < this.channelCount; id++) this.channels.get(id).advance(end - 1);
-    this.now = end;
-  }
-
   connect(sm: number, l1: L1): void {
     this.l1s.set(sm, l1);
   }
 
   /** @wasm */
+  advance(start: Long, end: Long): void {
+    const { replies } = this;
+    this.end = end;
+    if (replies !== undefined) replies.sortUntil(end);
+    this.serveRequests(start, end);
+    for (let id = 0; id < this.channelCount; id++) this.channels.get(id).advance(end - 1);
+    this.hasReplied = replies !== undefined && deliver(replies, start, end);
+  }
+
+  /** @wasm */
   deliver(): void {
-    this.hasReplied = false;
-    for (let sm = 0; sm < this.sms; sm++) if (this.l1s.get(sm).takeReplies(this.now)) this.hasReplied = true;
+    if (!this.isLarge) return;
+    for (let sm = 0; sm < this.sms; sm++) if (this.l1s.get(sm).takeReplies(this.end)) this.hasReplied = true;
   }
 
   /** @wasm */
   nextEventAt(): Long {
-    const { now } = this;
-    if (this.hasReplied) return now;
-    let next = NEVER;
+    const { end, replies } = this;
+    if (this.hasReplied) return end;
+    let next = this.requests.nextAt(end);
     for (let id = 0; id < this.channelCount; id++) next = Math.min(next, this.channels.get(id).nextEventAt());
-    for (let sm = 0; sm < this.sms; sm++) next = Math.min(next, this.l1s.get(sm).inbox.earliest);
-    return Math.min(next, this.requests.earliest);
+    if (replies !== undefined) return Math.min(next, replies.nextAt(end));
+    for (let sm = 0; sm < this.sms; sm++) next = Math.min(next, this.l1s.get(sm).replies.nextAt(end));
+    return next;
   }
 
   /**
@@ -95,27 +95,25 @@ export class Crossbar extends Struct {
     const { map } = this;
     for (let line = first; line < end; line++) {
       map.locate(line);
-      this.slices.get(map.slice).preload(line, map.sliceLine, this.now);
+      this.slices.get(map.slice).preload(line, map.sliceLine, this.end);
     }
   }
 
-  private serveRequests(end: Long): void {
-    const { requests, calendar } = this;
-    const { earliest, length } = requests;
-    if (earliest >= end) return;
-    requests.takeDue(end, calendar);
-    if (this.isLarge && (length - requests.length) * BYTES_WORTH_A_MISS > this.region.bytes)
+  private serveRequests(start: Long, end: Long): void {
+    const { requests } = this;
+    const { waiting } = requests;
+    if (!requests.sortUntil(end)) return;
+    if (this.isLarge && (waiting - requests.waiting) * BYTES_WORTH_A_MISS > this.region.bytes)
       this.region.warm();
-    // A request that is sent on reaches the other half in a later stretch.
-    for (let from = earliest; from < end; from += this.stretch) {
-      let request = calendar.take(from, Math.min(from + this.stretch, end));
+    for (let from = start; from < end; from += this.stretch) {
+      let request = requests.calendar.take(from, Math.min(from + this.stretch, end));
       let cold = this.isLarge ? request : undefined;
       while (request !== undefined) {
         if (request === cold) cold = this.warmSets(request);
         const { next, cycle }: Message = request;
         const opposite = this.oppositeFor(request);
         if (opposite === undefined) this.slices.get(request.slice).receive(request, cycle);
-        else this.sendOn(request, opposite.receiveForeign(request, cycle), end);
+        else this.sendAcross(request, opposite);
         request = next;
       }
     }
@@ -125,12 +123,16 @@ export class Crossbar extends Struct {
     return this.opposites.get(4 * request.slice + request.half);
   }
 
-  private sendOn(request: Message, cycle: Long, end: Long): void {
-    if (cycle < end) this.calendar.add(request, cycle);
-    else if (cycle !== NEVER) this.requests.add(request, cycle);
+  /** @apart */
+  private sendAcross(request: Message, opposite: Slice): void {
+    const arrivesAt = opposite.receiveForeign(request, request.cycle);
+    if (arrivesAt !== NEVER) this.requests.add(request, arrivesAt);
   }
 
-  /** Warms the tags of a batch of requests, and returns the request after it. */
+  /**
+   * Warms the tags of a batch of requests, and returns the request after it.
+   * @rare
+   */
   private warmSets(first: Message): Message | undefined {
     let request: Message | undefined = first;
     for (let left = WARMED_REQUESTS; left > 0 && request !== undefined; left--, request = request.next) {

@@ -1,9 +1,8 @@
 import type { Arena, MemoryHooks, Region } from "@warplab/core";
 import type { AddressMap } from "./address-map.js";
-import type { Calendar } from "./calendar.js";
 import type { Counts } from "./counts.js";
 import type { Machine } from "./description.js";
-import type { Mailbag } from "./mailbag.js";
+import type { Post } from "./post.js";
 import type { Messages } from "./messages.js";
 import type { Routes } from "./routes.js";
 import type { DramSettings, L1Settings, L2Settings } from "./settings.js";
@@ -20,10 +19,13 @@ export interface Fabric {
   readonly hooks: MemoryHooks;
   readonly map: AddressMap;
   readonly messages: Messages;
-  /** On their way to the L2. */
-  readonly requests: Mailbag;
-  /** Sorts the requests, and then the replies of each L1 in turn. It is empty in between. */
-  readonly calendar: Calendar;
+  /**
+   * It does not fit the host's cache. Messages are then sorted only in the quantum in which they arrive, and each L1
+   * has a post of its own, like `replies`, which it empties in its SM's turn.
+   */
+  readonly isLarge: boolean;
+  readonly requests: Post;
+  readonly replies: Post;
   readonly counts: Counts;
   readonly routes: Routes;
 }

@@ -12,7 +12,7 @@ import {
   type Unit,
 } from "@warplab/core";
 import { AddressMap } from "./address-map.js";
-import { Calendar } from "./calendar.js";
+import { Calendar, DAYS } from "./calendar.js";
 import { Counts } from "./counts.js";
 import { Crossbar } from "./crossbar.js";
 import type { Machine } from "./description.js";
@@ -20,10 +20,13 @@ import { Channel } from "./dram.js";
 import type { Fabric } from "./fabric.js";
 import { L1 } from "./l1.js";
 import { Slice } from "./l2.js";
-import { Mailbag } from "./mailbag.js";
+import { Post } from "./post.js";
 import { Messages } from "./messages.js";
 import { Routes } from "./routes.js";
 import { DramSettings, L1Settings, L2Settings } from "./settings.js";
+
+/** A GPU with more is taken not to fit the host's cache. */
+const SMALL_L2_BYTES = 2 ** 21;
 
 /** What shared memory takes beyond its first size. As the CUDA driver mostly does, it has one size more than it needs. */
 function carvedBytes(sizes: readonly number[], sharedBytes: number): number {
@@ -47,6 +50,8 @@ export class MemoryHierarchy implements MemorySystem {
     private readonly isCold: boolean,
   ) {
     const { l2, dram } = machine;
+    const isLarge = l2.bytes > SMALL_L2_BYTES;
+    const reach = isLarge ? 0 : DAYS - machine.quantum;
     this.fabric = {
       arena,
       region: new Region(arena),
@@ -56,8 +61,9 @@ export class MemoryHierarchy implements MemorySystem {
       dram: new DramSettings(arena, machine),
       hooks,
       messages: new Messages(arena),
-      requests: new Mailbag(arena),
-      calendar: new Calendar(arena),
+      isLarge,
+      requests: new Post(arena, new Calendar(arena), reach),
+      replies: new Post(arena, new Calendar(arena), reach),
       routes: new Routes(arena, dram.channels),
       map: new AddressMap(arena, machine),
       counts: new Counts(arena),
@@ -76,8 +82,8 @@ export class MemoryHierarchy implements MemorySystem {
     return this.l1s[sm];
   }
 
-  advance(end: number): void {
-    this.crossbar.advance(end);
+  advance(start: number, end: number): void {
+    this.crossbar.advance(start, end);
   }
 
   deliver(): void {

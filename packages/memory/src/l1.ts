@@ -18,17 +18,30 @@ import type { AddressMap } from "./address-map.js";
 import { Backlog } from "./backlog.js";
 import { bankPasses } from "./bank-passes.js";
 import { CacheWatch } from "./cache-watch.js";
-import type { Calendar } from "./calendar.js";
 import type { CacheCounts, Counts } from "./counts.js";
 import { Credits } from "./credits.js";
 import type { Fabric } from "./fabric.js";
 import { Link } from "./link.js";
-import { Mailbag } from "./mailbag.js";
+import { Post } from "./post.js";
 import { Command, isWrite, NO_PLACE, type Message, type Messages } from "./messages.js";
 import type { Routes } from "./routes.js";
 import { ALL_SECTORS } from "./sectors.js";
 import type { L1Settings } from "./settings.js";
 import { State, Tags } from "./tags.js";
+
+/**
+ * Hands each L1 its replies of these cycles, and says whether there were any.
+ * @apart
+ */
+export function deliver(replies: Post, start: Long, end: Long): boolean {
+  const first = replies.calendar.take(start, end);
+  for (let reply = first; reply !== undefined;) {
+    const next: Message | undefined = reply.next;
+    reply.sender.receive(reply);
+    reply = next;
+  }
+  return first !== undefined;
+}
 
 export class L1 extends MemoryPort {
   /** How many lookups its clock's cycle has had. */
@@ -37,7 +50,8 @@ export class L1 extends MemoryPort {
   private clock: Long = 0;
   private quantumEnd: Long = 0;
   private readonly backlog = new Backlog(this.arena);
-  readonly inbox = new Mailbag(this.arena);
+  readonly replies: Post;
+  private readonly hasOwnPost: boolean;
   private readonly outbound: Link;
   private readonly inbound: Link;
   private readonly tags: Tags;
@@ -45,8 +59,7 @@ export class L1 extends MemoryPort {
   private readonly writes: Credits;
   private readonly config: L1Settings;
   private readonly messages: Messages;
-  private readonly requests: Mailbag;
-  private readonly calendar: Calendar;
+  private readonly requests: Post;
   private readonly half: Int;
   private readonly map: AddressMap;
   private readonly counts: Counts;
@@ -77,7 +90,8 @@ export class L1 extends MemoryPort {
     this.config = fabric.l1;
     this.messages = fabric.messages;
     this.requests = fabric.requests;
-    this.calendar = fabric.calendar;
+    this.hasOwnPost = fabric.isLarge;
+    this.replies = fabric.isLarge ? new Post(arena, fabric.replies.calendar, 0) : fabric.replies;
     this.half = sm & 1;
     this.map = fabric.map;
     this.counts = counts;
@@ -113,7 +127,7 @@ export class L1 extends MemoryPort {
 
   startQuantum(start: Long, end: Long): void {
     const { backlog } = this;
-    this.takeReplies(start);
+    if (this.hasOwnPost) this.takeReplies(start);
     this.quantumEnd = end;
     if (backlog.count === 0) return;
     this.stallUntil(start);
@@ -127,29 +141,26 @@ export class L1 extends MemoryPort {
     this.holdUnit();
   }
 
-  /** Takes the replies that have left the L2 before that cycle, and says whether there were any. */
+  /**
+   * Takes the replies in its own post that have left the L2 before that cycle, and says whether there were any.
+   * @apart
+   */
   takeReplies(end: Long): boolean {
-    const { inbox, calendar } = this;
-    const { earliest } = inbox;
-    if (earliest >= end) return false;
+    const { replies } = this;
+    const earliest = replies.nextAt(end);
+    if (!replies.sortUntil(end)) return false;
     this.mshrs.warm();
     this.writes.warm();
-    inbox.takeDue(end, calendar);
-    for (let reply = calendar.take(earliest, end); reply !== undefined; ) {
-      const next: Message | undefined = reply.next;
-      this.receive(reply, reply.cycle);
-      reply = next;
-    }
-    return true;
+    return deliver(replies, earliest, end);
   }
 
   /** Takes a reply as it leaves the L2, works out when it arrives, and tells the accesses that wait for it. */
-  private receive(reply: Message, cycle: Long): void {
+  receive(reply: Message): void {
     const { counts, inbound, messages } = this;
     const { access, command, sectors, place } = reply;
     const dataSectors = isWrite(command) ? 0 : countBits(sectors);
     // The whole fixed delay of the round trip is taken here, which is what lets the L2 run a quantum behind.
-    inbound.carry(cycle + this.config.l2Latency, dataSectors);
+    inbound.carry(reply.cycle + this.config.l2Latency, dataSectors);
     const arrivesAt = inbound.freeAt;
     if (dataSectors > 0) {
       this.mshrs.giveBack(arrivesAt);
@@ -261,6 +272,7 @@ export class L1 extends MemoryPort {
     return this.tags.setOf(line, this.config.setHash.indexOf(line));
   }
 
+  /** @apart */
   private read(access: AccessInFlight, place: Int, sectors: Int): boolean {
     const { tags, seen } = this;
     const state = tags.stateAt(place, this.clock);
@@ -293,10 +305,12 @@ export class L1 extends MemoryPort {
 
   private readNewLine(access: AccessInFlight, set: Int, line: Int, sectors: Int): boolean {
     const { tags, seen } = this;
-    if (!this.stallUntil(this.mshrs.nextAt())) return false;
-    const victim = tags.victim(set, this.clock);
+    const mshrAt = this.mshrs.nextAt();
+    if (mshrAt === NOT_KNOWN) return false;
+    const now = Math.max(this.clock, mshrAt);
+    const victim = tags.victim(set, now);
+    this.stallUntil(victim === NO_PLACE ? now : tags.arrivalAt(victim, now));
     if (victim === NO_PLACE) return false;
-    this.stallUntil(tags.arrivalAt(victim, this.clock));
     const count = countBits(sectors);
     seen.accesses++;
     seen.misses++;
@@ -371,8 +385,13 @@ export class L1 extends MemoryPort {
     const { tags } = this;
     const place = tags.watch === undefined ? victim : tags.consult(tags.watch, set, victim, this.clock);
     const dirty = tags.dirtySectors(place);
-    if (dirty !== 0) this.transmit(access, Command.WriteBack, tags.lineAt(place), dirty, NO_PLACE);
+    if (dirty !== 0) this.writeBack(access, tags.lineAt(place), dirty);
     return place;
+  }
+
+  /** @rare */
+  private writeBack(access: AccessInFlight, line: Int, sectors: Int): void {
+    this.transmit(access, Command.WriteBack, line, sectors, NO_PLACE);
   }
 
   /** Sends a request to the L2. One with no data still takes a flit. */
@@ -388,7 +407,7 @@ export class L1 extends MemoryPort {
     message.slice = map.slice;
     message.sliceLine = map.sliceLine;
     message.half = this.half;
-    message.inbox = this.inbox;
+    message.sender = this;
     message.sentAt = leavesAt;
     if (!isWrite(command)) this.routes?.depart(message);
     this.requests.add(message, leavesAt);

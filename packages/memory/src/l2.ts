@@ -91,7 +91,7 @@ export class Slice extends Struct {
       (tags.watch === undefined || !this.isSentAround(tags.watch, message, now));
     this.counts.l2QueueCycles += servedAt - now;
     if (isCopied && this.useCopy(message, servedAt, now)) {
-      message.inbox.add(message, servedAt);
+      message.sender.replies.add(message, servedAt);
       return NEVER;
     }
     this.counts.l2Crossings++;
@@ -115,12 +115,12 @@ export class Slice extends Struct {
 
   complete(transfer: Transfer, doneAt: Long, now: Long): void {
     const { place, message } = transfer;
-    if (message !== undefined) message.inbox.add(message, doneAt);
+    if (message !== undefined) message.sender.replies.add(message, doneAt);
     if (place !== NO_PLACE) {
       this.mshrs.giveBack(doneAt);
       for (let waiter = this.tags.arrive(place, transfer.sectors, doneAt, now); waiter !== undefined;) {
         const next: Message | undefined = waiter.next;
-        waiter.inbox.add(waiter, Math.max(doneAt, waiter.cycle));
+        waiter.sender.replies.add(waiter, Math.max(doneAt, waiter.cycle));
         waiter = next;
       }
     }
@@ -210,7 +210,7 @@ export class Slice extends Struct {
     if (missing !== 0)
       this.fetch(this.composeFor(message, missing, servedAt), place, missing, requested, now);
     else if (requested === 0)
-      message.inbox.add(message, arriving === 0 ? servedAt : tags.arrivalAt(place, servedAt));
+      message.sender.replies.add(message, arriving === 0 ? servedAt : tags.arrivalAt(place, servedAt));
     return true;
   }
 

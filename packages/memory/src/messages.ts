@@ -1,5 +1,5 @@
 import { Struct, type AccessInFlight, type Int, type Long } from "@warplab/core";
-import type { Mailbag } from "./mailbag.js";
+import type { L1 } from "./l1.js";
 
 export const NO_PLACE = -1;
 export const CROSSED = 2;
@@ -29,8 +29,7 @@ export class Message extends Struct {
   lanes: Int = 0;
   command = Command.Read;
   access!: AccessInFlight;
-  /** Of the L1 that sent it. */
-  inbox!: Mailbag;
+  sender!: L1;
   /** The place in that L1 which it fills. */
   place: Int = 0;
   /** The slice that holds its line, and the line's number there. */

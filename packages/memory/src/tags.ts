@@ -17,7 +17,21 @@ import {
 } from "@warplab/core";
 import type { CacheWatch } from "./cache-watch.js";
 import { NO_PLACE, type Message } from "./messages.js";
-import { and, atMost, bitsOf, equal, firstOf, four, least, lesser, minus, or, quadAt, unequal, type Quad } from "./quads.js";
+import {
+  and,
+  atMost,
+  bitsOf,
+  equal,
+  firstOf,
+  four,
+  least,
+  lesser,
+  minus,
+  or,
+  quadAt,
+  unequal,
+  type Quad,
+} from "./quads.js";
 import { ALL_SECTORS } from "./sectors.js";
 
 /** A line's state starts with a mask of the sectors that hold data, or will at a known time. Above that come these. */
@@ -268,7 +282,10 @@ export class Tags extends Struct implements Cache {
       const wait = least(waits);
       const uses = or(quadAt(table, group + Tag.LastUse), unequal(waits, wait));
       const use = least(uses);
-      if (firstOf(wait) !== LATEST && (firstOf(wait) < firstWait || (firstOf(wait) === firstWait && firstOf(use) < firstUse))) {
+      if (
+        firstOf(wait) !== LATEST &&
+        (firstOf(wait) < firstWait || (firstOf(wait) === firstWait && firstOf(use) < firstUse))
+      ) {
         first = group + lowestBit(bitsOf(equal(uses, use)));
         firstWait = firstOf(wait);
         firstUse = firstOf(use);

@@ -302,7 +302,7 @@ export class Engine implements Host {
 
     this.smArray.run(start, end, this.allowedIssues);
     const { issued, hasActed, hasFreedRoom } = this.smArray;
-    this.memory.advance(end);
+    this.memory.advance(start, end);
     this.now = end;
     // Where nobody looks at the SMs in between, each takes its replies in its turn, while the host has it in cache.
     if (!hasActed || this.isAttended || issued >= this.allowedIssues || this.launches.some(hasFinishedBlocks))

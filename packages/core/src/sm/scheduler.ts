@@ -198,7 +198,7 @@ export class Scheduler extends Unit {
       if (warps !== 0) return now + ahead;
       occupied[slot >> 5] &= ~(1 << slot);
     }
-    return now + horizon;
+    return horizon === 1 ? now + 1 : NEVER;
   }
 }
 
