@@ -21,7 +21,7 @@ export function liveOut(graph: Graph, traffic: readonly WordTraffic[]): Word[][]
   const predecessors = reversed(graph);
   const users = new Map<Word, number[]>();
   traffic.forEach(({ needed }, node) => {
-    for (const word of needed) (users.get(word) ?? users.set(word, []).get(word)!).push(node);
+    for (const word of needed) if (!users.get(word)?.push(node)) users.set(word, [node]);
   });
   const live = graph.map((): Word[] => []);
   for (const [word, pending] of users) {

@@ -9,6 +9,10 @@ const BLIND_TO_PAYLOADS =
 
 /** It goes by opcodes, so it must run before any are fused. */
 export function skipUnseenNanFixes(operations: readonly Operation[]): void {
+  const fixing = operations.filter(({ assignments }) =>
+    assignments.some(({ value }) => beforeCanonical(value) !== value),
+  );
+  if (fixing.length === 0) return;
   const seen = new Set<Word>();
   const copiedFrom = new Map<Word, Word[]>();
   for (const operation of operations) {
@@ -26,8 +30,7 @@ export function skipUnseenNanFixes(operations: readonly Operation[]): void {
       for (const word of wordsRead(operation)) seen.add(word);
   }
   for (const word of seen) for (const source of copiedFrom.get(word) ?? []) seen.add(source);
-  for (const operation of operations) {
-    if (!operation.assignments.some(({ value }) => beforeCanonical(value) !== value)) continue;
+  for (const operation of fixing) {
     operation.assignments = operation.assignments.map(({ word, value }) => ({
       word,
       value: seen.has(word) || word.register.role !== "data" ? value : beforeCanonical(value),

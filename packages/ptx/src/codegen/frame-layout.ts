@@ -15,9 +15,11 @@ function assignSlots(runs: readonly Run[]): { slots: Map<Word, number>; count: n
   runs.forEach(({ steps, liveIn, liveOut }, index) => {
     for (const word of liveIn) touch(word, 2 * index);
     if (steps[0]?.operation.effects.length > 0) {
-      for (const { word } of steps[0].assignments) if (liveOut.has(word)) touch(word, 2 * index);
+      const live = new Set(liveOut);
+      for (const { word } of steps[0].assignments) if (live.has(word)) touch(word, 2 * index);
     }
-    const written = new Set(steps.flatMap(({ assignments }) => assignments.map(({ word }) => word)));
+    const written = new Set<Word>();
+    for (const { assignments } of steps) for (const { word } of assignments) written.add(word);
     for (const word of liveOut) if (!written.has(word)) touch(word, 2 * index);
     for (const word of liveOut) touch(word, 2 * index + 1);
   });

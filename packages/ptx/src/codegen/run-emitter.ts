@@ -66,6 +66,7 @@ export class RunEmitter {
   readonly rowsRead = new Set<number>();
   readonly rowsWritten = new Set<number>();
   private readonly lanes: I32;
+  private readonly liveOut: ReadonlySet<Word>;
   private readonly resultRows = new Map<Placeholder, Row>();
   private nextScratchRow: number = Scratch.Rows;
 
@@ -75,6 +76,7 @@ export class RunEmitter {
     readonly context: CodeContext,
   ) {
     [this.frame, this.lanes] = f.parameters as readonly I32[];
+    this.liveOut = new Set(run.liveOut);
   }
 
   emit(): void {
@@ -141,7 +143,7 @@ export class RunEmitter {
 
   private storeLive(values: ReadonlyMap<Word, Lanes>, { offset, mask }: Quad): void {
     for (const [word, value] of values) {
-      if (!this.run.liveOut.has(word) && !isThreadWide(word)) continue;
+      if (!this.liveOut.has(word) && !isThreadWide(word)) continue;
       storeMasked(this.f, i32.add(this.frame, offset), this.rowToWrite(word).offset, value, mask);
     }
   }
@@ -153,7 +155,7 @@ export class RunEmitter {
     const reads = wordsRead(operation);
     const takesRow = ({ word, value }: Assignment): boolean => {
       if (!(value instanceof EffectResult) || this.resultRows.has(value)) return false;
-      if (!this.run.liveOut.has(word) || reads.includes(word)) return false;
+      if (!this.liveOut.has(word) || reads.includes(word)) return false;
       this.resultRows.set(value, this.rowToWrite(word));
       if (guard) this.existingRow(word);
       return true;

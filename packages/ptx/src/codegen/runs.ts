@@ -17,7 +17,7 @@ import {
 
 /** Longer runs would hold more values than the host has registers for, and be slow to compile. */
 const MAX_RUN_LENGTH = 100;
-const NO_WORDS: ReadonlySet<Word> = new Set();
+const NO_WORDS: readonly Word[] = [];
 
 /** An operation, with only those of its assignments that something reads. */
 export interface Step {
@@ -32,9 +32,9 @@ export interface Run {
   /** Set if this is just the first phase of a barrier or collective. */
   readonly arrivalOf?: Operation;
   /** The function's words that later runs read. */
-  liveOut: ReadonlySet<Word>;
+  liveOut: readonly Word[];
   /** Those that it takes from earlier runs. */
-  liveIn: ReadonlySet<Word>;
+  liveIn: readonly Word[];
 }
 
 export function steersLanes({ kind, guard }: Operation): boolean {
@@ -109,8 +109,8 @@ export function planRuns(within: PtxFunction, invariants: Invariants, regrouping
     return total;
   });
   liveOut(graph, traffic).forEach((words, index) => {
-    runs[index].liveOut = new Set(words);
-    runs[index].liveIn = traffic[index].needed;
+    runs[index].liveOut = words;
+    runs[index].liveIn = [...traffic[index].needed];
   });
   return runs;
 }

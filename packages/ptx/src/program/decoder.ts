@@ -164,7 +164,7 @@ export class Decoder {
     const words = this.scope.valueOf(operand, this);
     if (words.length < count) this.refuse(`${operand.name} is narrower than .${type}.`);
     if (operand.isNegated) return [not(words[0])];
-    return words.slice(0, count);
+    return words.length === count ? words : words.slice(0, count);
   }
 
   private destination(ref: OperandRef): Register | undefined {

@@ -39,6 +39,8 @@ export interface Token {
 export class Tokens {
   next!: Token;
   private depth = 0;
+  /** Where the line of the next token ends. */
+  private lineEnd = 0;
 
   constructor(
     readonly source: string,
@@ -47,6 +49,7 @@ export class Tokens {
     line = 1,
   ) {
     this.next = { type: "start", text: "", line, offset };
+    this.findLineEnd(offset);
     this.advance();
   }
 
@@ -129,11 +132,16 @@ export class Tokens {
     refuseAt(this.file, this.next.line, problem);
   }
 
+  private findLineEnd(from: number): void {
+    const found = this.source.indexOf("\n", from);
+    this.lineEnd = found < 0 ? this.source.length : found;
+  }
+
   private advance(offset = this.next.offset + this.next.text.length): void {
     const { source } = this;
     while (matchesAt(BLANK, source, offset)) offset = BLANK.lastIndex;
     let { line } = this.next;
-    for (let at = this.next.offset; at < offset; at++) if (source.charCodeAt(at) === 10) line++;
+    for (; this.lineEnd < offset; line++) this.findLineEnd(this.lineEnd + 1);
     const { type, pattern } = PATTERNS.find(({ pattern }) => matchesAt(pattern, source, offset))!;
     this.next = { type, text: source.slice(offset, pattern.lastIndex), line, offset };
     if (type === "unclosedComment") this.fail("This comment is never closed.");
