@@ -27,11 +27,6 @@ interface Place {
   store(code: string): string;
 }
 
-/** Before a branch, has V8 keep the other way's values in registers. */
-export function hint(isTaken: boolean): string {
-  return `(@metadata.code.branch_hint "\\0${Number(isTaken)}")`;
-}
-
 export function resultOf(type: WasmType): string {
   return type === "none" ? "" : `(result ${type})`;
 }
@@ -183,8 +178,7 @@ export class Expressions {
     if (operator === "??") {
       if (this.source.kindOf(left, undefined) !== "struct") refuse(node, "only a struct may be undefined.");
       const [save, struct] = this.save(this.value(left));
-      const { code, type } = choose(node, struct.code, struct, this.value(right));
-      return after(save, { code: (this.source.isRare(right) ? hint(true) : "") + code, type });
+      return after(save, choose(node, struct.code, struct, this.value(right)));
     }
     if (operator === ",") return after(this.effect(left), this.value(right));
     if (
@@ -240,7 +234,7 @@ export class Expressions {
     const called = this.invoke(node, declaration, [struct, ...args]);
     if (!callee.questionDotToken) return after(save, called);
     if (called.type !== "none") refuse(node, "`?.` may only call a method that returns nothing.");
-    return after(save, { code: `${hint(false)} (if ${struct.code} (then ${called.code}))`, type: "none" });
+    return after(save, { code: `(if ${struct.code} (then ${called.code}))`, type: "none" });
   }
 
   /** @param given For a method or a field, the struct comes first. */

@@ -16,7 +16,7 @@ import {
 import { translate } from "./statements.js";
 
 /** V8 inlines nothing in WebAssembly. Larger sizes gain less than they cost it to compile. */
-const INLINED_SIZES = { always: Number(process.env.INL ?? 120), leaf: Number(process.env.LEAF ?? 200) };
+const INLINED_SIZES = { always: 120, leaf: 200 };
 
 /** Ends the label of a function that is never inlined. */
 const APART = ".apart";
@@ -35,6 +35,7 @@ export class Module implements Surroundings {
   readonly exported: string[] = [];
   private readonly written = new Set<Field>();
   private readonly labels = new Map<Routine, string>();
+  private readonly queue: [Routine, string][] = [];
   private readonly imports: string[] = [];
   private readonly functions: string[] = [];
 
@@ -48,7 +49,7 @@ export class Module implements Surroundings {
       if (this.slotOf(method)) this.export(`${nameOf(method)}_raw`, this.labelOf(method));
     }
     // Translating one routine may add others.
-    for (const [routine, label] of this.labels) {
+    for (const [routine, label] of this.queue) {
       if (tagOf(routine, "javascript")) this.addImport(routine, label);
       else this.functions.push(translate(routine, label, this));
     }
@@ -59,13 +60,15 @@ export class Module implements Surroundings {
     }
   }
 
+  /** Binaryen inlines a function that has one caller, so each call of an `@inline` routine gets a copy. */
   labelOf(routine: Routine): string {
-    if (!this.labels.has(routine))
-      this.labels.set(
-        routine,
-        `$${nameOf(routine)}.${this.labels.size}${(tagOf(routine, "javascript") ?? tagOf(routine, "rare") ?? tagOf(routine, "apart")) ? APART : ""}`,
-      );
-    return this.labels.get(routine)!;
+    const known = tagOf(routine, "inline") ? undefined : this.labels.get(routine);
+    if (known) return known;
+    const isApart = tagOf(routine, "javascript") ?? tagOf(routine, "apart");
+    const label = `$${nameOf(routine)}.${this.queue.length}${isApart ? APART : ""}`;
+    this.labels.set(routine, label);
+    this.queue.push([routine, label]);
+    return label;
   }
 
   noteWrite(field: Field): void {
@@ -102,7 +105,7 @@ export class Module implements Surroundings {
     binaryen.setLowMemoryUnused(true);
     binaryen.setAllowInliningFunctionsWithLoops(true);
     binaryen.setPassArgument("no-inline", `*${APART}`);
-    module.runPasses(["no-inline"]);
+    module.runPasses(["no-inline", "inlining"]);
     module.optimize();
     const bytes = module.emitBinary();
     module.dispose();

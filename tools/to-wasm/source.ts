@@ -3,13 +3,13 @@
 import ts from "typescript";
 
 export type WasmType = "i32" | "i64" | "f64" | "v128" | "none";
-export type Kind = "Int" | "Long" | "Float" | "Quad" | "boolean" | "struct" | "ints" | "Exported" | "void";
+export type Kind = "Int" | "Long" | "Float" | "Vector" | "boolean" | "struct" | "ints" | "Exported" | "void";
 
 export const WASM_TYPES: Record<Kind, WasmType> = {
   Int: "i32",
   Long: "i64",
   Float: "f64",
-  Quad: "v128",
+  Vector: "v128",
   boolean: "i32",
   struct: "i32",
   ints: "i32",
@@ -17,7 +17,7 @@ export const WASM_TYPES: Record<Kind, WasmType> = {
   void: "none",
 };
 
-const ALIASES = ["Int", "Long", "Float", "Quad", "Exported"];
+const ALIASES = ["Int", "Long", "Float", "Vector", "Exported"];
 
 export type Routine = ts.FunctionDeclaration | ts.MethodDeclaration | ts.GetAccessorDeclaration;
 export type Member = ts.PropertyDeclaration | ts.ParameterDeclaration | ts.MethodDeclaration;
@@ -125,17 +125,6 @@ export class Source {
     }
     this.layouts.set(struct, { fields, size });
     return { fields, size };
-  }
-
-  /** Whether code always leaves for JavaScript or calls something tagged `@rare`. */
-  isRare(node: ts.Node | undefined): boolean {
-    if (node === undefined) return false;
-    if (ts.isBlock(node)) return node.statements.some((statement) => this.isRare(statement));
-    if (ts.isExpressionStatement(node) || ts.isReturnStatement(node)) return this.isRare(node.expression);
-    if (ts.isBinaryExpression(node)) return node.operatorToken.getText() === "=" && this.isRare(node.right);
-    if (!ts.isCallExpression(node) || ts.isOptionalChain(node)) return false;
-    const callee = this.declarationOf(node.expression);
-    return callee !== undefined && (tagOf(callee, "javascript") ?? tagOf(callee, "rare")) !== undefined;
   }
 
   fieldOf(declaration: ts.Declaration | undefined): Field | undefined {

@@ -1,6 +1,6 @@
 // Translates the body of one function.
 import ts from "typescript";
-import { Expressions, hint, resultOf, type Surroundings } from "./expressions.js";
+import { Expressions, resultOf, type Surroundings } from "./expressions.js";
 import { binary, widen } from "./operators.js";
 import { refuse, WASM_TYPES, type Routine, type WasmType } from "./source.js";
 
@@ -36,20 +36,19 @@ export function translate(routine: Routine, label: string, module: Surroundings)
   }
 
   /** Branches to the label if the condition has that value. V8 would keep the result of `&&` and `||` in a register. */
-  function branchIf(condition: ts.Expression, value: boolean, label: string, odds = ""): string {
-    if (ts.isParenthesizedExpression(condition)) return branchIf(condition.expression, value, label, odds);
+  function branchIf(condition: ts.Expression, value: boolean, label: string): string {
+    if (ts.isParenthesizedExpression(condition)) return branchIf(condition.expression, value, label);
     if (ts.isPrefixUnaryExpression(condition) && condition.operator === ts.SyntaxKind.ExclamationToken)
-      return branchIf(condition.operand, !value, label, odds);
+      return branchIf(condition.operand, !value, label);
     const operator = ts.isBinaryExpression(condition) && condition.operatorToken.getText();
     if (operator !== "&&" && operator !== "||") {
       const code = expressions.condition(condition);
-      return `${odds} (br_if ${label} ${value ? code : `(i32.eqz ${code})`})`;
+      return `(br_if ${label} ${value ? code : `(i32.eqz ${code})`})`;
     }
     const { left, right } = condition as ts.BinaryExpression;
-    if (value === (operator === "||"))
-      return branchIf(left, value, label, odds) + branchIf(right, value, label, odds);
+    if (value === (operator === "||")) return branchIf(left, value, label) + branchIf(right, value, label);
     const skip = `$skip${labels++}`;
-    return `(block ${skip} ${branchIf(left, !value, skip)} ${branchIf(right, value, label, odds)})`;
+    return `(block ${skip} ${branchIf(left, !value, skip)} ${branchIf(right, value, label)})`;
   }
 
   /** An inner statement's labels hide an outer one's, just as `break` and `continue` need. */
@@ -99,12 +98,7 @@ export function translate(routine: Routine, label: string, module: Surroundings)
     if (ts.isDoStatement(node)) return repeat(node.expression, node.statement);
     if (ts.isSwitchStatement(node)) return choose(node);
     if (ts.isIfStatement(node)) {
-      const odds = source.isRare(node.thenStatement)
-        ? hint(true)
-        : source.isRare(node.elseStatement)
-          ? hint(false)
-          : "";
-      const then = `${branchIf(node.expression, false, "$else", odds)} ${statement(node.thenStatement)}`;
+      const then = `${branchIf(node.expression, false, "$else")} ${statement(node.thenStatement)}`;
       return `(block $end (block $else ${then} (br $end)) ${statement(node.elseStatement)})`;
     }
     if (!ts.isReturnStatement(node)) refuse(node, "this kind of statement is not supported.");

@@ -3,7 +3,7 @@ import type { Int } from "./structs/struct.js";
 export const ALL_LANES = -1;
 
 /**
- * The index of the lowest set bit. One must be set.
+ * The index of the lowest set bit. With none, it is of no use.
  * @wasm-instruction (i32.ctz $mask)
  */
 export function lowestBit(mask: Int): Int {

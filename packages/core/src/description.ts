@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { INSTRUCTION_CLASSES } from "./program.js";
-import { Size } from "./sm/bank.js";
 
 /** A whole number of a GPU's description, with its meaning. */
 export function wholeNumber(meaning: string, least = 1, most = 2 ** 30): z.ZodInt {
   return z.int().min(least).max(most).describe(meaning);
 }
 
-export const MAX_QUANTUM: number = Size.Wheel;
+const MAX_QUANTUM = 256;
+/** A scheduler keeps a unit's number in a byte. */
+const MAX_UNITS = 256;
 
 const instructionTiming = z.strictObject({
   unit: z.string().describe("The unit that runs it"),
@@ -54,6 +55,7 @@ export const coreDescription = z.strictObject({
   }),
   units: z
     .record(z.string(), z.enum(["scheduler", "sm"]))
+    .refine((units) => Object.keys(units).length <= MAX_UNITS, `A GPU may have ${MAX_UNITS} units at most.`)
     .describe("The execution units, and whether each scheduler has its own or the SM shares one"),
   instructions: z.record(z.enum(INSTRUCTION_CLASSES), instructionTiming),
 });

@@ -131,7 +131,7 @@ export class Crossbar extends Struct {
 
   /**
    * Warms the tags of a batch of requests, and returns the request after it.
-   * @rare
+   * @apart
    */
   private warmSets(first: Message): Message | undefined {
     let request: Message | undefined = first;

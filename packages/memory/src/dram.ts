@@ -87,6 +87,11 @@ export class Channel extends Struct {
     return this.queued >= this.config.queue;
   }
 
+  private get dueAt(): Long {
+    const { serveAt } = this;
+    return this.queued > 0 ? serveAt : NEVER;
+  }
+
   get busyCycles(): number {
     return this.busyTicks * this.cyclesPerTick;
   }
@@ -101,7 +106,7 @@ export class Channel extends Struct {
   }
 
   nextEventAt(): Long {
-    return this.queued > 0 ? this.serveAt : NEVER;
+    return this.dueAt;
   }
 
   /** The channel must have been advanced to `now`. */
@@ -121,7 +126,7 @@ export class Channel extends Struct {
 
   /** Serves the requests that start by that cycle. */
   advance(cycle: Long): void {
-    while (this.serveAt <= cycle && this.queued > 0) this.decide(cycle);
+    while (this.dueAt <= cycle) this.decide(cycle);
   }
 
   /** A clock has changed. Ticks are renumbered as if it had always been so, which keeps them a multiple of cycles. */
@@ -142,7 +147,7 @@ export class Channel extends Struct {
     for (let bank = 0; bank < this.watch.banks; bank++) this.banks.get(bank).shift(ticks);
   }
 
-  /** @rare */
+  /** @apart */
   private overflow(request: Transfer): void {
     request.next = undefined;
     if (this.firstOverflow === undefined) this.firstOverflow = request;
@@ -275,7 +280,7 @@ export class Channel extends Struct {
 
   /**
    * Stands in for the queues on the way to and from DRAM, which fill long before its bus does.
-   * @rare
+   * @apart
    */
   private measureLoad(tick: Long): void {
     const load = (this.busyTicks - this.busyBeforeWindow) / (tick - this.windowStart);

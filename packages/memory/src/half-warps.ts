@@ -28,7 +28,7 @@ export class HalfWarps extends Struct {
 
   /**
    * Turns an access's lines into `transactions`, and returns where those end.
-   * @rare
+   * @apart
    */
   split(access: AccessInFlight, lines: Int32Array, from: Int, to: Int): Int {
     let touched = 0;

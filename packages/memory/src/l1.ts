@@ -232,7 +232,10 @@ export class L1 extends MemoryPort {
     return cycle !== NOT_KNOWN;
   }
 
-  /** Looks up lines until one must wait for a reply whose time is not known yet. Returns where it stopped. */
+  /**
+   * Looks up lines until one must wait for a reply whose time is not known yet. Returns where it stopped.
+   * @apart
+   */
   private serve(access: AccessInFlight, lines: Int32Array, from: Int, to: Int): Int {
     const { tags } = this;
     const { watch } = tags;
@@ -272,14 +275,14 @@ export class L1 extends MemoryPort {
     return this.tags.setOf(line, this.config.setHash.indexOf(line));
   }
 
-  /** @apart */
+  /** @inline */
   private read(access: AccessInFlight, place: Int, sectors: Int): boolean {
     const { tags, seen } = this;
     const state = tags.stateAt(place, this.clock);
     const late = sectors & ((state >> State.Requested) | (state >> State.Arriving));
     const missing = sectors & ~(state | (state >> State.Requested));
     if (late !== 0 && state >> State.Merges >= this.config.mergesPerMshr - 1) {
-      return this.stallUntil(tags.settledAt(place, this.clock)) && this.read(access, place, sectors);
+      return this.readOnceSettled(access, place, sectors);
     }
     if (missing !== 0 && !this.stallUntil(this.mshrs.nextAt())) return false;
 
@@ -298,11 +301,17 @@ export class L1 extends MemoryPort {
     } else {
       if (late === 0) seen.hits++;
       else seen.merged++;
-      tags.watch?.hit(tags.numberOf(place));
+      if (tags.watch !== undefined) tags.tellOfHit(tags.watch, place);
     }
     return true;
   }
 
+  /** @apart */
+  private readOnceSettled(access: AccessInFlight, place: Int, sectors: Int): boolean {
+    return this.stallUntil(this.tags.settledAt(place, this.clock)) && this.read(access, place, sectors);
+  }
+
+  /** @inline */
   private readNewLine(access: AccessInFlight, set: Int, line: Int, sectors: Int): boolean {
     const { tags, seen } = this;
     const mshrAt = this.mshrs.nextAt();
@@ -370,7 +379,7 @@ export class L1 extends MemoryPort {
     } else {
       seen.hits++;
       tags.touch(place);
-      tags.watch?.hit(tags.numberOf(place));
+      if (tags.watch !== undefined) tags.tellOfHit(tags.watch, place);
     }
     // No other SM can see local memory, so it need not be written back until it is evicted.
     const isKept = line >= LOCAL_LINES && this.config.keepsLocalWrites;
@@ -380,7 +389,10 @@ export class L1 extends MemoryPort {
     return isKept;
   }
 
-  /** Empties a place for a new line, and returns it. */
+  /**
+   * Empties a place for a new line, and returns it.
+   * @inline
+   */
   private evict(access: AccessInFlight, set: Int, victim: Int): Int {
     const { tags } = this;
     const place = tags.watch === undefined ? victim : tags.consult(tags.watch, set, victim, this.clock);
@@ -389,7 +401,7 @@ export class L1 extends MemoryPort {
     return place;
   }
 
-  /** @rare */
+  /** @apart */
   private writeBack(access: AccessInFlight, line: Int, sectors: Int): void {
     this.transmit(access, Command.WriteBack, line, sectors, NO_PLACE);
   }

@@ -71,9 +71,7 @@ export class Slice extends Struct {
     const { tags } = this;
     this.channel.advance(now);
     if (tags.sets === 0 || (tags.watch !== undefined && this.isSentAround(tags.watch, message, now))) {
-      this.seen.bypassed++;
-      this.routes?.arrive(message);
-      this.channel.enqueue(this.composeFor(message, message.sectors, now), now);
+      this.sendAround(message, now);
     } else if (this.stalled.first !== undefined || !this.serve(message, now)) {
       this.stalled.push(message);
     }
@@ -105,14 +103,20 @@ export class Slice extends Struct {
   }
 
   resume(now: Long): void {
+    if (this.stalled.first !== undefined) this.serveStalled(now);
+  }
+
+  /** @apart */
+  private serveStalled(now: Long): void {
     const { stalled } = this;
     for (let message = stalled.first; message !== undefined; message = stalled.first) {
-      const next = message.next;
+      const { next } = message;
       if (!this.serve(message, now)) return;
       stalled.first = next;
     }
   }
 
+  /** @inline */
   complete(transfer: Transfer, doneAt: Long, now: Long): void {
     const { place, message } = transfer;
     if (message !== undefined) message.sender.replies.add(message, doneAt);
@@ -141,10 +145,18 @@ export class Slice extends Struct {
     this.tags.clear();
   }
 
+  /** @apart */
+  private sendAround(message: Message, now: Long): void {
+    this.seen.bypassed++;
+    this.routes?.arrive(message);
+    this.channel.enqueue(this.composeFor(message, message.sectors, now), now);
+  }
+
   private setOf(line: Int, sliceLine: Int): Int {
     return this.tags.setOf(line, this.map.setIndexOf(sliceLine, this.tags.sets));
   }
 
+  /** @apart */
   private isSentAround(watch: CacheWatch, message: Message, now: Long): boolean {
     const { tags } = this;
     const { line, sliceLine } = message;
@@ -155,63 +167,93 @@ export class Slice extends Struct {
     return place === NO_PLACE || (tags.dirtySectors(place) & message.sectors) === 0;
   }
 
-  /** False if it must wait until DRAM has served something. */
+  /**
+   * False if it must wait until DRAM has served something.
+   * @inline
+   */
   private serve(message: Message, now: Long): boolean {
     const { tags, seen } = this;
-    const { line, sliceLine, command, sectors } = message;
-    const set = this.setOf(line, sliceLine);
-    let servedAt = Math.max(now, this.port.freeAt);
-    let place = tags.find(set, line);
-    const isNew = place === NO_PLACE;
-    const state = isNew ? 0 : tags.stateAt(place, servedAt);
-    const wanted = isWrite(command) ? 0 : sectors;
-    const missing = wanted & ~(state | (state >> State.Requested));
+    const { line, sectors } = message;
+    const set = this.setOf(line, message.sliceLine);
+    const place = tags.find(set, line);
+    const servedAt = Math.max(now, this.port.freeAt);
+    tags.watch?.begin(message.access, line, message.cycle);
+    if (place === NO_PLACE) return this.miss(message, set, NO_PLACE, 0, now);
+    const state = tags.stateAt(place, servedAt);
+    const wanted = isWrite(message.command) ? 0 : sectors;
+    if ((wanted & ~(state | (state >> State.Requested))) !== 0)
+      return this.miss(message, set, place, state, now);
+
     const requested = wanted & (state >> State.Requested);
     const arriving = wanted & (state >> State.Arriving);
-    const reachedAt = message.cycle;
-    tags.watch?.begin(message.access, line, reachedAt);
+    if ((requested | arriving) === 0) seen.hits++;
+    else seen.merged++;
+    if (tags.watch !== undefined) tags.tellOfHit(tags.watch, place);
+    tags.touch(place);
+    this.usePort(message, place, servedAt);
+    if (requested !== 0) this.awaitEarlierRead(message, place, servedAt);
+    else message.sender.replies.add(message, arriving === 0 ? servedAt : tags.arrivalAt(place, servedAt));
+    return true;
+  }
 
-    if (isNew || missing !== 0) {
-      if (missing !== 0) {
-        const mshrAt = this.mshrs.nextAt();
-        if (this.channel.isFull || mshrAt === NOT_KNOWN) return false;
-        servedAt = Math.max(servedAt, mshrAt);
-      }
-      if (isNew) {
-        place = tags.victim(set, servedAt);
-        if (place === NO_PLACE || (this.channel.isFull && tags.dirtySectors(place) !== 0)) return false;
-        servedAt = tags.arrivalAt(place, servedAt);
-      }
-      seen.misses++;
-      tags.watch?.miss();
-    } else {
-      if ((requested | arriving) === 0) seen.hits++;
-      else seen.merged++;
-      tags.watch?.hit(tags.numberOf(place));
+  /**
+   * `serve`, for a request whose line is not here, or is at a place that lacks some of its sectors.
+   * @apart
+   */
+  private miss(message: Message, set: Int, found: Int, state: Int, now: Long): boolean {
+    const { tags, channel } = this;
+    const wanted = isWrite(message.command) ? 0 : message.sectors;
+    const requested = wanted & (state >> State.Requested);
+    const missing = wanted & ~(state | requested);
+    let servedAt = Math.max(now, this.port.freeAt);
+    if (missing !== 0) {
+      const mshrAt = this.mshrs.nextAt();
+      if (channel.isFull || mshrAt === NOT_KNOWN) return false;
+      servedAt = Math.max(servedAt, mshrAt);
     }
-    if (isNew) place = this.replace(set, place, line, servedAt, now);
+    let place = found;
+    if (found === NO_PLACE) {
+      place = tags.victim(set, servedAt);
+      if (place === NO_PLACE || (channel.isFull && tags.dirtySectors(place) !== 0)) return false;
+      servedAt = tags.arrivalAt(place, servedAt);
+    }
+
+    this.seen.misses++;
+    tags.watch?.miss();
+    if (found === NO_PLACE) place = this.replace(set, place, message.line, servedAt, now);
     else tags.touch(place);
-
-    this.routes?.arrive(message);
-    seen.accesses++;
-    this.counts.l2QueueCycles += servedAt - reachedAt;
-    this.port.carry(servedAt, this.config.portSectors[sectors] * (wanted === 0 ? this.config.writeCost : 1));
-    if (command === Command.Read) seen.loadSectors += countBits(sectors);
-    else tags.mark(place, (sectors << State.Dirty) | (sectors & ~wanted));
-    if (command === Command.Atomic) {
-      const turns = atomicTurns(message.lanes, countBits(sectors));
-      this.port.extend((turns - 1) * this.config.atomicCycles);
-    }
-
-    if (requested !== 0) {
-      message.cycle = servedAt;
-      tags.wait(place, message);
-    }
+    this.usePort(message, place, servedAt);
+    if (requested !== 0) this.awaitEarlierRead(message, place, servedAt);
     if (missing !== 0)
       this.fetch(this.composeFor(message, missing, servedAt), place, missing, requested, now);
-    else if (requested === 0)
-      message.sender.replies.add(message, arriving === 0 ? servedAt : tags.arrivalAt(place, servedAt));
+    else message.sender.replies.add(message, servedAt);
     return true;
+  }
+
+  /** @inline */
+  private usePort(message: Message, place: Int, servedAt: Long): void {
+    const { seen, port, config } = this;
+    const { command, sectors } = message;
+    this.routes?.arrive(message);
+    seen.accesses++;
+    this.counts.l2QueueCycles += servedAt - message.cycle;
+    if (command === Command.Read) {
+      port.carry(servedAt, config.portSectors[sectors]);
+      seen.loadSectors += countBits(sectors);
+    } else if (command === Command.Atomic) {
+      port.carry(servedAt, config.portSectors[sectors]);
+      port.extend((atomicTurns(message.lanes, countBits(sectors)) - 1) * config.atomicCycles);
+      this.tags.mark(place, sectors << State.Dirty);
+    } else {
+      port.carry(servedAt, config.portSectors[sectors] * config.writeCost);
+      this.tags.mark(place, (sectors << State.Dirty) | sectors);
+    }
+  }
+
+  /** @apart */
+  private awaitEarlierRead(message: Message, place: Int, servedAt: Long): void {
+    message.cycle = servedAt;
+    this.tags.wait(place, message);
   }
 
   /** Says whether a read finds its copy here. If it does not, or for a write, makes one where there is room at once. */
@@ -239,23 +281,30 @@ export class Slice extends Struct {
       seen.accesses++;
       seen.hits++;
       seen.loadSectors += countBits(sectors);
-      tags.watch?.hit(tags.numberOf(place));
+      if (tags.watch !== undefined) tags.tellOfHit(tags.watch, place);
       return true;
     }
     return false;
   }
 
-  /** Gives a line a place, and returns it. */
+  /**
+   * Gives a line a place, and returns it.
+   * @inline
+   */
   private replace(set: Int, victim: Int, line: Int, servedAt: Long, now: Long): Int {
-    const { tags, map } = this;
+    const { tags } = this;
     const place = tags.watch === undefined ? victim : tags.consult(tags.watch, set, victim, servedAt);
     const dirty = tags.dirtySectors(place);
-    if (dirty !== 0) {
-      map.locate(tags.lineAt(place));
-      this.channel.enqueue(this.compose(map.sliceLine, dirty, true, servedAt), now);
-    }
+    if (dirty !== 0) this.writeBack(tags.lineAt(place), dirty, servedAt, now);
     tags.put(place, line, 0);
     return place;
+  }
+
+  /** @apart */
+  private writeBack(line: Int, sectors: Int, servedAt: Long, now: Long): void {
+    const { map } = this;
+    map.locate(line);
+    this.channel.enqueue(this.compose(map.sliceLine, sectors, true, servedAt), now);
   }
 
   private fetch(transfer: Transfer, place: Int, missing: Int, requested: Int, now: Long): void {
@@ -268,6 +317,7 @@ export class Slice extends Struct {
     this.channel.enqueue(transfer, now);
   }
 
+  /** @inline */
   private composeFor(message: Message, sectors: Int, cycle: Long): Transfer {
     const transfer = this.compose(message.sliceLine, sectors, isWrite(message.command), cycle);
     transfer.message = message;
@@ -275,6 +325,7 @@ export class Slice extends Struct {
     return transfer;
   }
 
+  /** @inline */
   private compose(sliceLine: Int, sectors: Int, isWrite: boolean, cycle: Long): Transfer {
     const transfer = this.firstFree ?? this.newTransfer();
     this.firstFree = transfer.next;

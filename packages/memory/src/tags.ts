@@ -14,6 +14,7 @@ import {
   type Cache,
   type Int,
   type Long,
+  type Vector,
 } from "@warplab/core";
 import type { CacheWatch } from "./cache-watch.js";
 import { NO_PLACE, type Message } from "./messages.js";
@@ -30,7 +31,6 @@ import {
   or,
   quadAt,
   unequal,
-  type Quad,
 } from "./quads.js";
 import { ALL_SECTORS } from "./sectors.js";
 
@@ -163,10 +163,18 @@ export class Tags extends Struct implements Cache {
     if (uses === MOST_USES) this.age();
   }
 
-  /** The least recently used place that waits for no data in that cycle; failing that, the first that will not. */
+  /**
+   * The least recently used place that waits for no data in that cycle; failing that, the first that will not.
+   * @inline
+   */
   victim(set: Int, now: Long): Int {
+    if (this.setSize > Tag.Group) return this.victimOfMany(set, now);
+    return this.firstSettledIn(set, now);
+  }
+
+  /** @apart */
+  private victimOfMany(set: Int, now: Long): Int {
     const { table, setSize } = this;
-    if (setSize === Tag.Group) return this.firstSettled(set, now);
     // Among many ways, the oldest has nearly always settled.
     let lastUse = quadAt(table, set + Tag.LastUse);
     for (let group = set + Tag.Group; group < set + setSize; group += Tag.Group)
@@ -177,13 +185,18 @@ export class Tags extends Struct implements Cache {
 
   /**
    * Tells the policies that a line is about to be replaced, and returns its place: they may choose another.
-   * @rare
+   * @apart
    */
   consult(watch: CacheWatch, set: Int, victim: Int, now: Long): Int {
     const place =
       watch.choosesVictims && this.lineAt(victim) >= 0 ? this.askForVictim(watch, set, now) : victim;
     if (watch.seesReplacements) watch.replace(this.lineAt(place), this.numberOf(place));
     return place;
+  }
+
+  /** @apart */
+  tellOfHit(watch: CacheWatch, place: Int): void {
+    watch.hit(this.numberOf(place));
   }
 
   /** What policies know a place as: `set * ways + way`. */
@@ -212,7 +225,10 @@ export class Tags extends Struct implements Cache {
     this.mark(place, Mask.HasWaiters);
   }
 
-  /** Requested sectors will arrive in that cycle. Returns the messages that waited for nothing else, linked. */
+  /**
+   * Requested sectors will arrive in that cycle. Returns the messages that waited for nothing else, linked.
+   * @inline
+   */
   arrive(place: Int, sectors: Int, cycle: Long, now: Long): Message | undefined {
     const { table } = this;
     const state =
@@ -255,43 +271,50 @@ export class Tags extends Struct implements Cache {
   }
 
   /** The first place of a set that has a value. Which that is is too irregular for a branch. */
-  private search(set: Int, tag: Tag, value: Quad): Int {
+  private search(set: Int, tag: Tag, value: Vector): Int {
     const { table } = this;
     let found = NO_PLACE;
     let group = set + this.setSize;
     do {
       group -= Tag.Group;
       const ways = bitsOf(equal(quadAt(table, group + tag), value));
-      const place = group + lowestBit(ways | 0b10000);
+      const place = group + lowestBit(ways);
       found = ways !== 0 ? place : found;
     } while (group !== set);
     return found;
   }
 
+  /** @apart */
   private firstSettled(set: Int, now: Long): Int {
-    const { table, setSize } = this;
-    const longest = four(Math.min(Math.max(this.lastArrival - now, 0), 0x7fffffff) | 0);
+    const { table } = this;
     let first = NO_PLACE;
-    let firstWait: Long = NEVER;
-    let firstUse = 0;
-    let group = set;
-    do {
-      const ahead = minus(quadAt(table, group + Tag.ArrivesAt), four(now | 0));
-      const isUnknown = unequal(and(quadAt(table, group + Tag.State), four(Mask.Requested)), four(0));
-      const waits = or(and(ahead, atMost(ahead, longest)), isUnknown);
-      const wait = least(waits);
-      const uses = or(quadAt(table, group + Tag.LastUse), unequal(waits, wait));
-      const use = least(uses);
-      if (
-        firstOf(wait) !== LATEST &&
-        (firstOf(wait) < firstWait || (firstOf(wait) === firstWait && firstOf(use) < firstUse))
-      ) {
-        first = group + lowestBit(bitsOf(equal(uses, use)));
-        firstWait = firstOf(wait);
-        firstUse = firstOf(use);
-      }
-    } while ((group += Tag.Group) !== set + setSize);
+    let firstAt = NEVER;
+    for (let group = set; group < set + this.setSize; group += Tag.Group) {
+      const place = this.firstSettledIn(group, now);
+      if (place === NO_PLACE) continue;
+      const at = this.arrivalAt(place, now);
+      if (at > firstAt || (at === firstAt && table[place + Tag.LastUse] >= table[first + Tag.LastUse]))
+        continue;
+      first = place;
+      firstAt = at;
+    }
     return first;
+  }
+
+  /**
+   * Of the group's places that wait least for their data, the least recently used.
+   * @inline
+   */
+  private firstSettledIn(group: Int, now: Long): Int {
+    const { table } = this;
+    const longest = four(Math.min(Math.max(this.lastArrival - now, 0), 0x7fffffff) | 0);
+    const ahead = minus(quadAt(table, group + Tag.ArrivesAt), four(now | 0));
+    const isUnknown = unequal(and(quadAt(table, group + Tag.State), four(Mask.Requested)), four(0));
+    const waits = or(and(ahead, atMost(ahead, longest)), isUnknown);
+    const wait = least(waits);
+    if (firstOf(wait) === LATEST) return NO_PLACE;
+    const uses = or(quadAt(table, group + Tag.LastUse), unequal(waits, wait));
+    return group + lowestBit(bitsOf(equal(uses, least(uses))));
   }
 
   /** @javascript */
@@ -329,6 +352,7 @@ export class Tags extends Struct implements Cache {
     }
   }
 
+  /** @apart */
   private takeWaiters(place: Int, stillRequested: Int): Message | undefined {
     let served: Message | undefined = undefined;
     let message = this.waiters.get(indexOf(place));

@@ -1,105 +1,100 @@
-import { lowestBit } from "../bits.js";
-import type { Unit } from "../memory-port.js";
-import { NEVER, Struct, Structs, type Int, type Long } from "../structs/struct.js";
+// What a scheduler knows of 32 of its warps: a byte for the unit that each needs, and one for the first cycle in which
+// it might issue. A few SIMD instructions then find the warps that are due, or when the next one is.
+// A byte counts from the start of a stretch, so an SM runs a quantum in stretches.
+import {
+  bitsOf,
+  byteAt,
+  bytesAt,
+  equal,
+  greater,
+  least,
+  lesser,
+  setByte,
+  setBytes,
+  sixteen,
+} from "../structs/bytes.js";
+import { Struct, Structs, type Int } from "../structs/struct.js";
 import type { RunningWarp } from "../threads/warp.js";
 import type { Scheduler } from "./scheduler.js";
 
-export const enum Size {
-  /** Warps in a bank: the bits of a mask. */
-  Bank = 32,
-  /** Cycles in a timing wheel. No quantum is longer. */
-  Wheel = 256,
-}
+export const BANK_SIZE = 32;
+export const STRETCH = 128;
+/** The time of a warp whose unit is busy until a later stretch. */
+export const HELD_UP = 254;
+/** The time of a place whose warp is not ready in this stretch, or that has none. */
+export const NOT_READY = 255;
 
-/** The listed warps of a bank whose next instruction needs one unit. */
-export class Demand extends Struct {
-  warps: Int = 0;
+const HALF = BANK_SIZE >> 1;
+const UNITS = BANK_SIZE;
 
-  constructor(readonly unit: Unit) {
-    super(unit.arena);
-  }
-}
-
-/** The masks of up to 32 of a scheduler's warps. Most schedulers need one bank; regrouping may need many. */
+/** Most schedulers need one bank; regrouping may need many. */
 export class Bank extends Struct {
-  /** Warps whose operands are ready, and, while a policy picks, those of them whose unit is free too. */
-  ready: Int = 0;
-  issuable: Int = 0;
-  /** The places that hold a warp. */
-  seated: Int = 0;
+  /** The places' times, and then from `UNITS` on their units. */
+  private readonly bytes = this.arena.ints((2 * BANK_SIZE) / 4);
+  readonly warps = new Structs<RunningWarp>(this.arena, BANK_SIZE);
   next: Bank | undefined = undefined;
-  private bottleneck: Demand;
-  /** By unit. */
-  private readonly demands: Structs<Demand | undefined>;
-  readonly warps = new Structs<RunningWarp>(this.arena, Size.Bank);
-  /** For each cycle ahead, the warps that become ready in it. */
-  readonly wheel = this.arena.ints(Size.Wheel);
+  /** Masks of places: those that hold a warp, those whose warp is ready in a later stretch, and those that a policy may pick. */
+  seated: Int = 0;
+  later: Int = 0;
+  issuable: Int = 0;
 
-  constructor(
-    readonly scheduler: Scheduler,
-    units: number,
-  ) {
+  constructor(readonly scheduler: Scheduler) {
     super(scheduler.arena);
-    this.demands = new Structs(this.arena, units);
-    this.bottleneck = this.addDemand(0);
+    this.bytes.fill(-1);
   }
 
-  /** Notes the unit that a warp's next instruction needs. */
-  list(warp: RunningWarp): void {
-    const { unit } = warp.op;
-    const demand = (warp.demand = this.demands.get(unit) ?? this.addDemand(unit));
-    demand.warps |= warp.bit;
+  timeOf(place: Int): Int {
+    return byteAt(this.bytes, place);
   }
 
-  /** Takes a warp out of the ready ones. */
-  take(warp: RunningWarp): void {
-    const others = ~warp.bit;
-    this.ready &= others;
-    warp.demand!.warps &= others;
+  unitOf(place: Int): Int {
+    return byteAt(this.bytes, place + UNITS);
   }
 
-  /** Takes in the warps that become ready in a slot of the wheel. */
-  turnTo(slot: Int): void {
-    const { wheel } = this;
-    this.ready |= wheel[slot];
-    wheel[slot] = 0;
+  setTime(place: Int, time: Int): void {
+    setByte(this.bytes, place, time);
   }
 
-  /** The oldest of these ready warps whose unit is free. The scheduler learns when the units before it come free. */
-  firstIssuable(candidates: Int, now: Long): RunningWarp | undefined {
-    // One unit, mostly that for loads and stores, holds up most warps. Whether it does is too irregular for a branch.
-    const { bottleneck, scheduler } = this;
-    const heldUntil = bottleneck.unit.freeAt;
-    const held = candidates & bottleneck.warps & -+(heldUntil > now);
-    scheduler.wakeAt = Math.min(scheduler.wakeAt, held !== 0 ? heldUntil : NEVER);
-    for (let rest = candidates & ~held; rest !== 0;) {
-      const warp = this.warps.get(lowestBit(rest));
-      const demand = warp.demand!;
-      const { freeAt } = demand.unit;
-      if (freeAt <= now) return warp;
-      scheduler.wakeAt = Math.min(scheduler.wakeAt, freeAt);
-      this.bottleneck = demand;
-      rest &= ~demand.warps;
-    }
-    return undefined;
+  list(place: Int, time: Int, unit: Int): void {
+    const { bytes } = this;
+    setByte(bytes, place, time);
+    setByte(bytes, place + UNITS, unit);
   }
 
-  findIssuable(now: Long): Int {
-    let issuable = 0;
-    for (let rest = this.ready; rest !== 0;) {
-      const first = this.firstIssuable(rest, now);
-      if (first === undefined) break;
-      const { warps } = first.demand!;
-      issuable |= rest & warps;
-      rest &= -first.bit & ~warps;
-    }
-    return (this.issuable = issuable);
+  /** The places whose time has come. */
+  dueAt(time: Int): Int {
+    const { bytes } = this;
+    const limit = sixteen(time);
+    const low = equal(greater(bytesAt(bytes, 0), limit), limit);
+    const high = equal(greater(bytesAt(bytes, HALF), limit), limit);
+    return bitsOf(low) | (bitsOf(high) << HALF);
   }
 
-  /** @javascript */
-  private addDemand(unit: Int): Demand {
-    const demand = new Demand(this.scheduler.units.get(unit));
-    this.demands.set(unit, demand);
-    return demand;
+  placesNeeding(unit: Int): Int {
+    const { bytes } = this;
+    const wanted = sixteen(unit);
+    return (
+      bitsOf(equal(bytesAt(bytes, UNITS), wanted)) |
+      (bitsOf(equal(bytesAt(bytes, UNITS + HALF), wanted)) << HALF)
+    );
+  }
+
+  /** Puts off the warps that need a unit until a time, and returns the earliest time of any warp. */
+  holdUp(unit: Int, time: Int): Int {
+    const { bytes } = this;
+    const busy = sixteen(unit);
+    const until = sixteen(time);
+    const low = greater(bytesAt(bytes, 0), lesser(until, equal(bytesAt(bytes, UNITS), busy)));
+    const high = greater(bytesAt(bytes, HALF), lesser(until, equal(bytesAt(bytes, UNITS + HALF), busy)));
+    setBytes(bytes, 0, low);
+    setBytes(bytes, HALF, high);
+    return least(lesser(low, high));
+  }
+
+  /** Warps that were ready in the last stretch are due from the start of this one. */
+  startStretch(): void {
+    const { bytes } = this;
+    setBytes(bytes, 0, equal(bytesAt(bytes, 0), sixteen(NOT_READY)));
+    setBytes(bytes, HALF, equal(bytesAt(bytes, HALF), sixteen(NOT_READY)));
   }
 }

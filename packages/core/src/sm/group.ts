@@ -13,8 +13,8 @@ const LANES = [...threadTable.keys()];
 export class Group extends RunningWarp implements FormingWarp {
   /** For each lane, its thread's `slot * WARP_SIZE + lane` at home. Undefined while every thread is at home. */
   private threads: number[] | undefined = undefined;
-  /** Its place among the SM's groups. */
-  place = 0;
+  /** Its index among the SM's groups. */
+  listedAt = 0;
   /** It has not issued since the policy last had it. */
   isOpen = false;
   /** Its threads count as waiting for others, since the policy has kept it. */

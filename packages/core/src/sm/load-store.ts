@@ -85,7 +85,6 @@ export class LoadStoreUnit extends Struct {
 
   /**
    * Times a load, store, atomic or asynchronous copy whose code has just run.
-   * @apart
    */
   access(warp: RunningWarp, op: Operation, now: Long): void {
     const { outcome } = warp.launch;

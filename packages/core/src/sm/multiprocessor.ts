@@ -9,7 +9,7 @@ import { switchPath } from "../threads/paths.js";
 import { steer, Steering } from "../threads/steer.js";
 import { Status, type RunningWarp } from "../threads/warp.js";
 import { Timers } from "../timers.js";
-import { Size } from "./bank.js";
+import { STRETCH } from "./bank.js";
 import type { Group } from "./group.js";
 import { IssueView } from "./issue.js";
 import { LoadStoreUnit } from "./load-store.js";
@@ -20,8 +20,6 @@ import { Scheduler } from "./scheduler.js";
 import { StallClock } from "./stall-clock.js";
 import { Timeline } from "./timeline.js";
 
-const MOST_ISSUES_IN_QUANTUM = 2 ** 20;
-
 /** When a warp has the results of all these scoreboard entries, or `NOT_KNOWN`. */
 function resultsAt(warp: RunningWarp, waits: Wait): Long {
   let latest = warp.readyAt;
@@ -31,14 +29,6 @@ function resultsAt(warp: RunningWarp, waits: Wait): Long {
     latest = Math.max(latest, at);
   }
   return latest;
-}
-
-function hasOperands(warp: RunningWarp, op: Operation, cycle: Long): boolean {
-  const { scoreboard } = warp;
-  if (Math.max(scoreboard.get(op.wait0), scoreboard.get(op.wait1)) > cycle) return false;
-  return (
-    op.moreWaits === undefined && (op.loadWaits === undefined || resultsAt(warp, op.loadWaits) === cycle)
-  );
 }
 
 export class Multiprocessor extends Steering {
@@ -52,8 +42,10 @@ export class Multiprocessor extends Steering {
   turn: Scheduler;
   private readonly byId: Structs<Scheduler>;
   readonly schedulerCount: Int;
-  /** No policy can step in between two cycles, and greedy schedulers may go ahead of the SM's clock. */
-  private mayRunAhead: boolean;
+  /** It visits idle cycles too. */
+  private readonly stepsThrough: boolean;
+  private issueLimit: Long = 0;
+  private hasActed = false;
   private isInCycle = false;
   loadStore!: LoadStoreUnit;
   stalls: StallClock | undefined = undefined;
@@ -81,13 +73,13 @@ export class Multiprocessor extends Steering {
   ) {
     const arena = region.inside;
     super(arena, description);
-    this.mayRunAhead = skipsIdle;
+    this.stepsThrough = !skipsIdle;
     const sharedUnits = Object.values(description.units).map((scope) =>
       scope === "sm" ? new Unit(arena) : undefined,
     );
     this.schedulers = Array.from({ length: description.sm.schedulers }, (_, scheduler) => {
       const units = sharedUnits.map((unit) => unit ?? new Unit(arena));
-      return new Scheduler(scheduler, units, skipsIdle ? Size.Wheel : 1);
+      return new Scheduler(scheduler, units);
     });
     this.turn = this.schedulers[0];
     this.byId = Structs.of(arena, this.schedulers);
@@ -103,7 +95,6 @@ export class Multiprocessor extends Steering {
     const unit = this.schedulers[0].units.get(Object.keys(units).indexOf(instructions.memory.unit));
     this.hooks = hooks;
     this.residents.connect();
-    this.mayRunAhead &&= this.turn.isGreedy && !hooks.isAttended;
     this.tellsOfBarriers = hooks.onBarrierWait !== undefined || hooks.onBarrierRelease !== undefined;
     this.loadStore = new LoadStoreUnit(this, unit, memory);
     if (hooks.regrouper) this.regrouping = new Regrouping(this, hooks.regrouper);
@@ -124,35 +115,71 @@ export class Multiprocessor extends Steering {
     this.now = start;
     this.loadStore.port.startQuantum(start, end);
     this.residents.startQuantum(isCold);
-    let scheduler = this.turn;
-    do scheduler.startQuantum(start);
-    while ((scheduler = scheduler.next) !== this.turn);
     this.isInCycle = true;
-    // Where the run is about to be cut short, instructions must issue in the order of their cycles.
-    const aheadUntil = this.mayRunAhead && issueLimit - this.issued > MOST_ISSUES_IN_QUANTUM ? end : 0;
-    let acted = false;
-
-    for (let now = start; now < end; now = this.nextAt) {
-      this.now = now;
-      if (this.timerAt <= now) {
-        this.fireTimers(now);
-        acted = true;
-      }
-      this.nextAt = this.timerAt;
-      const first = (scheduler = this.turn);
-      do {
-        const warp = scheduler.wakeAt <= now ? scheduler.choose(now) : undefined;
-        if (warp !== undefined) {
-          if (this.issued >= issueLimit) return true;
-          scheduler.sleep(this.issue(scheduler, warp, now, aheadUntil), scheduler.freeAt);
-          acted = true;
-        }
-        this.nextAt = Math.min(this.nextAt, scheduler.wakeAt);
-      } while ((scheduler = scheduler.next) !== first);
+    this.hasActed = false;
+    this.issueLimit = issueLimit;
+    for (let from = start; from < end; from += STRETCH) {
+      const to = Math.min(from + STRETCH, end);
+      let scheduler = this.turn;
+      do scheduler.startStretch(from, to);
+      while ((scheduler = scheduler.next) !== this.turn);
+      if (!this.runStretch(from, to)) return true;
     }
     this.isInCycle = false;
     this.now = end;
-    return acted;
+    return this.hasActed;
+  }
+
+  /**
+   * False if it is cut short.
+   * @apart
+   */
+  private runStretch(start: Long, end: Long): boolean {
+    for (let now = start; now < end;) {
+      this.now = now;
+      if (this.timerAt <= now) this.fireTimers(now);
+      if (this.stepsThrough) this.wakeAll(now);
+      else this.nextAt = this.timerAt;
+      let next = NEVER;
+      const first = this.turn;
+      let scheduler = first;
+      do {
+        if (scheduler.wakeAt <= now && !this.visit(scheduler, now)) return false;
+        next = Math.min(next, scheduler.wakeAt);
+      } while ((scheduler = scheduler.next) !== first);
+      now = Math.min(next, this.nextAt);
+    }
+    return true;
+  }
+
+  /**
+   * Has a scheduler issue, if it can. False if the run is cut short.
+   * @inline
+   */
+  private visit(scheduler: Scheduler, now: Long): boolean {
+    do {
+      const warp = scheduler.prefer(now);
+      if (warp === undefined) {
+        scheduler.sleep(scheduler.bottleneck);
+        break;
+      }
+      const { op } = warp;
+      const unit = scheduler.units.get(op.unit);
+      if (unit.freeAt <= now) {
+        if (this.issued >= this.issueLimit) return false;
+        this.issue(scheduler, unit, warp, op, now);
+        scheduler.holdUp(op.unit, unit.freeAt);
+        break;
+      }
+      scheduler.sleep((scheduler.bottleneck = op.unit));
+    } while (scheduler.wakeAt <= now);
+    return true;
+  }
+
+  /** @apart */
+  private wakeAll(now: Long): void {
+    for (let id = 0; id < this.schedulerCount; id++) this.byId.get(id).wakeAt = now;
+    this.nextAt = Math.min(now + 1, this.timerAt);
   }
 
   at(cycle: number, callback: () => void): void {
@@ -169,69 +196,52 @@ export class Multiprocessor extends Steering {
 
   /** @javascript */
   private fireTimers(now: Long): void {
+    this.hasActed = true;
     this.timers.fire(now);
     this.regrouping?.deliverCompletions(now);
     this.timerAt = this.timers.nextAt(this.regrouping?.completions.nextAt(now, NEVER) ?? NEVER);
   }
 
-  /** Issues a warp's instruction, and before `aheadUntil` perhaps those that follow. Returns the cycle of the last. */
-  private issue(scheduler: Scheduler, warp: RunningWarp, now: Long, aheadUntil: Long): Long {
-    let { op } = warp;
-    if (this.stalls !== undefined) {
-      this.stalls.issueIn(now);
-      this.timeline?.issue(warp, now);
-    }
-    scheduler.last = warp;
-    warp.bank!.take(warp);
-    op.queuedCycles += now - warp.readyAt;
-    this.charge(scheduler, warp.demand!.unit, warp, op, now);
-    const { turn } = this;
-    const { next } = scheduler;
-    this.turn = op.sharesUnit ? next : turn;
-
-    let earliest = now + op.delay;
-    if (op.isPlain && warp.followers === 0) {
-      warp.run(op.code);
-    } else {
-      if (!this.issueInFull(scheduler, warp, op, now)) return now;
-      earliest = warp.notBefore;
-    }
-    if (op.flow !== Flow.Next || op.next === warp.rejoinAt) {
-      if (this.moveOn(warp, op, earliest)) this.schedule(warp, warp.notBefore);
-      return now;
-    }
-
-    // While the warp stays ready, a greedy scheduler is sure to issue it again. About half of all instructions go here.
-    let cycle = now;
-    for (op = op.next; op.isQuiet && earliest === cycle + 1 && earliest < aheadUntil; op = op.next) {
-      const unit = scheduler.units.get(op.unit);
-      if (!hasOperands(warp, op, earliest) || unit.freeAt > earliest || op.next === warp.rejoinAt) break;
-      cycle = earliest;
-      scheduler.turnTo(cycle);
-      this.charge(scheduler, unit, warp, op, cycle);
-      earliest = cycle + op.delay;
-    }
-    warp.op = op;
-    this.schedule(warp, earliest);
-    return cycle;
-  }
-
-  /** Takes the issue slot and the unit, and posts when the result will be ready. */
-  private charge(scheduler: Scheduler, unit: Unit, warp: RunningWarp, op: Operation, cycle: Long): void {
-    const { ptxCount } = op;
-    scheduler.freeAt = cycle + op.slots;
-    unit.freeAt = cycle + op.interval;
+  /** @inline */
+  private issue(scheduler: Scheduler, unit: Unit, warp: RunningWarp, op: Operation, now: Long): void {
+    const { ptxCount, next } = op;
+    if (this.stalls !== undefined) this.tellOfIssue(warp, now);
+    this.hasActed = true;
+    scheduler.take(warp);
+    scheduler.freeAt = now + op.slots;
+    unit.freeAt = now + op.interval;
     this.issued += ptxCount;
     warp.home.issueCount += ptxCount;
     op.issues++;
     op.threads += warp.size;
-    warp.readyAt = cycle + 1;
-    warp.scoreboard.set(op.entry, cycle + op.latency);
+    op.queuedCycles += now - warp.readyAt;
+    warp.readyAt = now + 1;
+    warp.scoreboard.set(op.entry, now + op.latency);
+
+    let earliest = now + op.delay;
+    if (op.isPlain && warp.followers === 0 && next !== warp.rejoinAt) {
+      warp.run(op.code);
+      warp.op = next;
+    } else {
+      if (!this.issueInFull(scheduler, warp, op, now)) return;
+      earliest = warp.notBefore;
+    }
+    this.schedule(scheduler, warp, earliest);
   }
 
-  /** Runs an instruction that does more than compute, or is watched. False if it has also moved the warp on. */
+  /** @apart */
+  private tellOfIssue(warp: RunningWarp, now: Long): void {
+    this.stalls!.issueIn(now);
+    this.timeline?.issue(warp, now);
+  }
+
+  /**
+   * Runs an instruction that is not plain, or is watched. True if the warp is at its next, and has yet to be scheduled.
+   * @apart
+   */
   private issueInFull(scheduler: Scheduler, warp: RunningWarp, op: Operation, now: Long): boolean {
     const isRegrouped = warp.home !== warp;
+    if (op.sharesUnit) this.turn = scheduler.next;
     warp.status = Status.Issuing;
     warp.notBefore = this.letThroughAt = now + op.delay;
     if (op.readsClock) warp.launch.writeClock(now);
@@ -242,7 +252,10 @@ export class Multiprocessor extends Steering {
     else if (op.isAsync) this.loadStore.track(warp, op);
     const watchers = op.watchers | warp.home.followers;
     if (watchers !== 0) this.holdBack(warp, this.report(warp, watchers));
+
     if (isRegrouped) this.regrouping!.steer(warp as Group, op);
+    else if (op.flow !== Flow.Next || op.next === warp.rejoinAt) return this.moveOn(warp, op);
+    else warp.op = op.next;
     return !isRegrouped;
   }
 
@@ -257,7 +270,7 @@ export class Multiprocessor extends Steering {
     return this.addedDelay;
   }
 
-  /** @rare */
+  /** @apart */
   private holdBack(warp: RunningWarp, cycles: Long): void {
     if (cycles === 0) return;
     warp.op.policyCycles += cycles;
@@ -270,9 +283,8 @@ export class Multiprocessor extends Steering {
    * Takes a warp past an instruction after which it may do anything but fall through. Says whether it can go on.
    * @apart
    */
-  private moveOn(warp: RunningWarp, op: Operation, earliest: Long): boolean {
+  private moveOn(warp: RunningWarp, op: Operation): boolean {
     const { divergences } = op;
-    warp.notBefore = earliest;
     steer(warp, op, this);
     if (op.divergences !== divergences) warp.notBefore += this.divergenceLatency;
     if (warp.lanes !== 0) return true;
@@ -289,8 +301,11 @@ export class Multiprocessor extends Steering {
     return false;
   }
 
-  /** Works out when the warp's next instruction can issue, and accounts for the wait. */
-  private schedule(warp: RunningWarp, earliest: Long): void {
+  /**
+   * Works out when the warp's next instruction can issue, and accounts for the wait.
+   * @inline
+   */
+  private schedule(scheduler: Scheduler, warp: RunningWarp, earliest: Long): void {
     const { op, scoreboard } = warp;
     let since = warp.readyAt;
     if (op.loadWaits !== undefined) {
@@ -314,18 +329,19 @@ export class Multiprocessor extends Steering {
       warp.status = Status.Gated;
     } else {
       warp.status = Status.Listed;
-      warp.bank!.scheduler.list(warp, this.now);
+      scheduler.list(warp);
     }
   }
 
   /**
    * `schedule`, for a warp whose scheduler may be asleep.
    * @wasm
+   * @apart
    */
   resume(warp: RunningWarp, earliest: Long): void {
-    this.schedule(warp, Math.max(this.nextCycle, earliest));
-    if (warp.status !== Status.Listed) return;
     const { scheduler } = warp.bank!;
+    this.schedule(scheduler, warp, Math.max(this.nextCycle, earliest));
+    if (warp.status !== Status.Listed) return;
     scheduler.wakeAt = Math.min(scheduler.wakeAt, warp.readyAt);
     this.nextAt = Math.min(this.nextAt, warp.readyAt);
   }

@@ -2,7 +2,7 @@ import { lowestBit } from "../bits.js";
 import type { ReadyWarps, Warp } from "../hardware.js";
 import type { PickFunction } from "../hooks.js";
 import { blame, type Clock } from "../policies/guard.js";
-import { Struct, type Long } from "../structs/struct.js";
+import { Struct } from "../structs/struct.js";
 import { RunningWarp } from "../threads/warp.js";
 import type { Bank } from "./bank.js";
 
@@ -17,12 +17,8 @@ export class Picker extends Struct implements ReadyWarps {
     super(first.arena);
   }
 
-  /** @rare */
-  choose(now: Long): RunningWarp | undefined {
-    let any = 0;
-    for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next)
-      any |= bank.findIssuable(now);
-    if (any === 0) return undefined;
+  /** Some warp must be issuable. */
+  choose(): RunningWarp | undefined {
     const warp = this.ask();
     if (warp === undefined || !this.has(warp)) this.refuse(true);
     return warp;
@@ -30,17 +26,21 @@ export class Picker extends Struct implements ReadyWarps {
 
   has(warp: RunningWarp): boolean {
     const { bank } = warp;
-    return bank !== undefined && (bank.issuable & warp.bit) !== 0 && bank.scheduler === this.first.scheduler;
+    return (
+      bank !== undefined &&
+      ((bank.issuable >> warp.place) & 1) !== 0 &&
+      bank.scheduler === this.first.scheduler
+    );
   }
 
   oldest(): RunningWarp {
     return oldestFrom(this.first)!;
   }
 
-  after({ bank, bit, order }: RunningWarp): RunningWarp {
+  after({ bank, place, order }: RunningWarp): RunningWarp {
     if (bank?.scheduler !== this.first.scheduler)
       return this.find((other) => other.order > order) ?? this.oldest();
-    const younger = bank.issuable & (-bit << 1);
+    const younger = bank.issuable & (-2 << place);
     return younger !== 0 ? bank.warps.get(lowestBit(younger)) : (oldestFrom(bank.next) ?? this.oldest());
   }
 

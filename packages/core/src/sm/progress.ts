@@ -21,7 +21,7 @@ export function issuingWarps(sm: Multiprocessor): RunningWarp[] {
 export function nextIssueAt(sm: Multiprocessor): Long {
   let next = sm.regrouping === undefined ? NEVER : sm.regrouping.nextCompletionAt();
   let scheduler = sm.turn;
-  do next = Math.min(next, scheduler.nextIssueAt(sm.now));
+  do next = Math.min(next, scheduler.nextIssueAt());
   while ((scheduler = scheduler.next) !== sm.turn);
   return next;
 }

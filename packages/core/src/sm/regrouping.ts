@@ -44,7 +44,7 @@ export class Regrouping extends Struct {
   }
 
   add(group: Group): void {
-    group.place = this.groups.push(group) - 1;
+    group.listedAt = this.groups.push(group) - 1;
   }
 
   remove(group: Group): void {
@@ -57,7 +57,7 @@ export class Regrouping extends Struct {
     this.retired.push(group);
     group.isOpen = false;
     const last = groups.pop()!;
-    if (last !== group) groups[(last.place = group.place)] = last;
+    if (last !== group) groups[(last.listedAt = group.listedAt)] = last;
   }
 
   /** Hands the policy the threads of a warp that has just started. */

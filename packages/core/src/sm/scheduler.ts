@@ -1,140 +1,152 @@
-// One warp scheduler. Its warps are bits in masks, oldest lowest. A warp whose ready time is known waits in
-// a timing wheel, so nothing is scanned from cycle to cycle, and the next cycle worth a visit is a bit search.
+// One warp scheduler. Its banks tell it the first cycle in which any warp might issue, and it sleeps until then.
+// That may be too early, since another scheduler can take a shared unit. So the unit is checked when a warp is chosen.
 import { lowestBit } from "../bits.js";
 import type { SchedulerHooks } from "../hooks.js";
 import { Unit } from "../memory-port.js";
 import type { Clock, Owned } from "../policies/guard.js";
 import { NEVER, Structs, type Int, type Long } from "../structs/struct.js";
-import type { RunningWarp } from "../threads/warp.js";
-import { Size, type Bank } from "./bank.js";
+import { Status, type RunningWarp } from "../threads/warp.js";
+import { HELD_UP, NOT_READY, type Bank } from "./bank.js";
 import { Picker } from "./picker.js";
 import { Seats } from "./seats.js";
+
+function timeOf(cycle: Long, start: Long): Int {
+  return Math.min(Math.max(cycle - start, 0), HELD_UP) | 0;
+}
 
 /** As a unit, it is busy while an instruction takes several issue slots. */
 export class Scheduler extends Unit {
   /** The next cycle in which it may have something to do. */
   wakeAt: Long = 0;
-  /** If it is in the future: no warp in the wheels is ready before it. */
-  private soonest: Long = 0;
+  /** The first cycle of the stretch, and the first after it. */
+  private start: Long = 0;
+  private end: Long = 0;
   /** The SM's schedulers make a ring. */
   next: Scheduler = this;
-  readonly first: Bank;
+  private readonly first: Bank;
   readonly units: Structs<Unit>;
-  /** One bit for each slot of the wheels that may hold a warp. */
-  private readonly occupied = this.arena.ints(Size.Wheel / 32);
   /** The warp that issued last, until it ends. */
-  last: RunningWarp | undefined = undefined;
-  isGreedy = false;
-  private goesRound = false;
+  private last: RunningWarp | undefined = undefined;
+  private isGreedy = false;
+  /** If it is greedy and has one bank: the last warp's place, as a mask. */
+  private favoured: Int = 0;
+  /** The unit that last turned out to be busy. */
+  bottleneck: Int = 0;
+  /** It picks the oldest warp, perhaps greedily. */
+  private isByAge = true;
   picker: Picker | undefined = undefined;
   /** The `order` of the last warp, once that has ended. */
   private lastOrder: Long = -1;
-  /** Listed warps that are ready too far ahead for the wheel. */
-  private firstDistant: RunningWarp | undefined = undefined;
   readonly seats: Seats;
 
-  /** @param horizon How far ahead it looks for work. With 1 it visits every cycle. */
   constructor(
     readonly id: Int,
     units: readonly Unit[],
-    private readonly horizon: Int,
   ) {
     super(units[0].arena);
     this.units = Structs.of(this.arena, units);
-    this.seats = new Seats(this, units.length);
+    this.seats = new Seats(this);
     this.first = this.seats.first;
   }
 
   obey({ policy, hooks }: Owned<SchedulerHooks>, clock: Clock): void {
     const { pick, greedy = false } = hooks;
     this.isGreedy = greedy;
-    this.goesRound = pick === "next";
+    this.isByAge = pick === "oldest";
     if (typeof pick === "function") this.picker = new Picker(this.first, policy, pick.bind(hooks), clock);
   }
 
-  /** Takes in the warps that become ready in that cycle. */
-  turnTo(cycle: Long): void {
-    const slot = cycle & (Size.Wheel - 1);
-    const { first } = this;
-    first.turnTo(slot);
-    for (let bank = first.next; bank !== undefined; bank = bank.next) bank.turnTo(slot);
-  }
-
-  /** The warp that issues in this cycle. If none can, it sleeps until that may change. */
-  choose(now: Long): RunningWarp | undefined {
-    this.turnTo(now);
-    this.wakeAt = NEVER;
-    const warp = this.freeAt <= now ? this.prefer(now) : undefined;
-    if (warp === undefined) this.sleep(now, this.freeAt > now ? this.freeAt : this.wakeAt);
-    return warp;
-  }
-
-  /** @param until When a warp that is ready already may be able to issue. */
-  sleep(now: Long, until: Long): void {
-    const { first } = this;
-    const wakeAt = first.ready !== 0 || first.next !== undefined ? until : NEVER;
-    if (wakeAt <= now + 1) {
-      this.wakeAt = wakeAt;
-    } else {
-      if (this.soonest <= now) this.soonest = this.searchWheel(now);
-      this.wakeAt = Math.min(wakeAt, this.soonest);
-    }
-  }
-
-  /** Between quanta: the first cycle in which a listed warp could issue, or `NEVER`. */
-  nextIssueAt(now: Long): Long {
-    let next = NEVER;
-    for (let warp = this.firstDistant; warp !== undefined; warp = warp.nextWaiter)
-      next = Math.min(next, warp.readyAt);
+  startStretch(start: Long, end: Long): void {
+    this.start = start;
+    this.end = end;
     for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
-      for (let rest = bank.seated; rest !== 0; rest &= rest - 1) {
-        const warp = bank.warps.get(lowestBit(rest));
-        if (!warp.isInWheelOrReady) continue;
-        // The wheel must be visited when a warp becomes ready, even if its unit is still busy then.
-        next = Math.min(
-          next,
-          warp.readyAt >= now ? warp.readyAt : Math.max(this.freeAt, warp.demand!.unit.freeAt),
-        );
-      }
+      const { later } = bank;
+      bank.later = 0;
+      bank.startStretch();
+      for (let rest = later; rest !== 0; rest &= rest - 1) this.list(bank.warps.get(lowestBit(rest)));
     }
-    return next;
+    this.sleep(this.bottleneck);
   }
 
-  /** Makes a warp ready from its `readyAt`, a cycle that the scheduler has not visited yet. */
-  list(warp: RunningWarp, now: Long): void {
-    const { readyAt } = warp;
-    if (readyAt - now >= Size.Wheel) {
-      warp.nextWaiter = this.firstDistant;
-      this.firstDistant = warp;
-      return;
-    }
+  /**
+   * The warp that should issue in this cycle, if its unit is free.
+   * @inline
+   */
+  prefer(now: Long): RunningWarp | undefined {
+    const { first } = this;
+    if (this.freeAt > now) return undefined;
+    if (!this.isByAge || first.next !== undefined) return this.preferOtherwise(now);
+    const due = first.dueAt((now - this.start) | 0);
+    const again = due & this.favoured;
+    return due === 0 ? undefined : first.warps.get(lowestBit(again === 0 ? due : again));
+  }
+
+  /** Takes a warp off the list, to issue it. */
+  take(warp: RunningWarp): void {
+    const { place } = warp;
+    warp.bank!.setTime(place, NOT_READY);
+    this.last = warp;
+    this.favoured = +this.isGreedy << place;
+  }
+
+  /**
+   * Puts off the warps that need a unit until it is free, and works out when to wake.
+   * @inline
+   */
+  holdUp(unit: Int, freeAt: Long): void {
+    const { start, first } = this;
+    const until = timeOf(freeAt, start);
+    let soonest = first.holdUp(unit, until);
+    if (first.next !== undefined) soonest = Math.min(soonest, holdUpFrom(first.next, unit, until));
+    this.wakeAt = Math.max(start + soonest, this.freeAt);
+  }
+
+  /**
+   * Works out when to wake.
+   * @apart
+   */
+  sleep(unit: Int): void {
+    this.holdUp(unit, this.units.get(unit).freeAt);
+  }
+
+  /**
+   * Makes a warp ready from its `readyAt`, a cycle that the scheduler has not visited yet.
+   * @inline
+   */
+  list(warp: RunningWarp): void {
+    const { readyAt, place } = warp;
+    const { unit } = warp.op;
     const bank = warp.bank!;
-    const slot = readyAt & (Size.Wheel - 1);
-    bank.wheel[slot] |= warp.bit;
-    this.occupied[slot >> 5] |= 1 << slot;
-    this.soonest = Math.min(this.soonest, readyAt);
-    bank.list(warp);
+    if (readyAt >= this.end) {
+      bank.later |= 1 << place;
+    } else {
+      bank.list(place, timeOf(Math.max(readyAt, this.units.get(unit).freeAt), this.start), unit);
+    }
   }
 
-  /** Takes a listed warp off, whether it is ready yet or not. */
   unlist(warp: RunningWarp): void {
     const bank = warp.bank!;
-    if (!warp.isInWheelOrReady) return this.dropDistant(warp);
-    bank.take(warp);
-    bank.issuable &= ~warp.bit;
-    bank.wheel[warp.readyAt & (Size.Wheel - 1)] &= ~warp.bit;
+    bank.setTime(warp.place, NOT_READY);
+    bank.later &= ~(1 << warp.place);
+    bank.issuable &= ~(1 << warp.place);
   }
 
-  startQuantum(now: Long): void {
-    let warp = this.firstDistant;
-    if (warp === undefined) return;
-    this.wakeAt = now;
-    this.firstDistant = undefined;
-    while (warp !== undefined) {
-      const next: RunningWarp | undefined = warp.nextWaiter;
-      this.list(warp, now);
-      warp = next;
+  /** The first cycle in which a listed warp could issue, or `NEVER`. */
+  nextIssueAt(): Long {
+    let next = NEVER;
+    for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
+      for (let rest = bank.seated; rest !== 0; rest &= rest - 1) {
+        const { status, readyAt, op } = bank.warps.get(lowestBit(rest));
+        if (status === Status.Listed)
+          next = Math.min(next, Math.max(readyAt, this.units.get(op.unit).freeAt));
+      }
     }
+    return Math.max(next, this.freeAt);
+  }
+
+  /** A warp has been given a place, or has lost it. */
+  noteSeat(warp: RunningWarp): void {
+    if (warp === this.last) this.favoured = warp.bank === undefined ? 0 : +this.isGreedy << warp.place;
   }
 
   /** The warp has ended, so its record may soon be another's. */
@@ -142,73 +154,69 @@ export class Scheduler extends Unit {
     if (this.last !== warp) return;
     this.lastOrder = warp.order;
     this.last = undefined;
+    this.favoured = 0;
   }
 
-  private prefer(now: Long): RunningWarp | undefined {
-    const { last } = this;
-    if (this.isGreedy && last !== undefined) {
-      const { bank } = last;
-      if (bank !== undefined && (bank.ready & last.bit) !== 0)
-        if (last.demand!.unit.freeAt <= now && bank.scheduler === this) return last;
+  /** @apart */
+  private preferOtherwise(now: Long): RunningWarp | undefined {
+    const { last, first, picker } = this;
+    const time = (now - this.start) | 0;
+    if (this.isGreedy && this.holds(last) && last!.bank!.timeOf(last!.place) <= time) return last;
+    if (picker !== undefined) return this.markIssuable(now) ? picker.choose() : undefined;
+    return (this.isByAge ? undefined : this.firstYounger(time)) ?? firstDue(first, -1, time);
+  }
+
+  /** Finds the warps whose unit is free too, and says whether there are any. */
+  private markIssuable(now: Long): boolean {
+    let any = 0;
+    for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
+      let issuable = bank.dueAt((now - this.start) | 0);
+      for (let rest = issuable; rest !== 0;) {
+        const unit = bank.unitOf(lowestBit(rest));
+        const alike = bank.placesNeeding(unit);
+        rest &= ~alike;
+        if (this.units.get(unit).freeAt <= now) continue;
+        issuable &= ~alike;
+        this.sleep(unit);
+      }
+      any |= bank.issuable = issuable;
     }
-    if (this.picker !== undefined) return this.picker.choose(now);
-    return (this.goesRound ? this.firstYounger(now) : undefined) ?? firstIssuable(this.first, -1, now);
+    return any !== 0;
   }
 
-  /**
-   * The first issuable warp that is younger than the last.
-   * @apart
-   */
-  private firstYounger(now: Long): RunningWarp | undefined {
+  /** The first due warp that is younger than the last. */
+  private firstYounger(time: Int): RunningWarp | undefined {
     const { last } = this;
-    if (last !== undefined && last.bank !== undefined && last.bank.scheduler === this)
-      return firstIssuable(last.bank, -last.bit << 1, now);
+    if (this.holds(last)) return firstDue(last!.bank!, -2 << last!.place, time);
     const order = last === undefined ? this.lastOrder : last.order;
     for (let bank: Bank | undefined = this.first; bank !== undefined; bank = bank.next) {
-      for (let rest = bank.ready; rest !== 0; rest &= rest - 1)
-        if (bank.warps.get(lowestBit(rest)).order > order) return firstIssuable(bank, rest, now);
+      for (let rest = bank.dueAt(time); rest !== 0; rest &= rest - 1)
+        if (bank.warps.get(lowestBit(rest)).order > order) return bank.warps.get(lowestBit(rest));
     }
     return undefined;
   }
 
-  private dropDistant(warp: RunningWarp): void {
-    let before = this.firstDistant!;
-    if (before === warp) {
-      this.firstDistant = warp.nextWaiter;
-      return;
-    }
-    while (before.nextWaiter !== warp) before = before.nextWaiter!;
-    before.nextWaiter = warp.nextWaiter;
-  }
-
-  /** The next cycle whose slot holds a warp. Marks are left when slots empty, and cleared here. */
-  private searchWheel(now: Long): Long {
-    const { occupied, first, horizon } = this;
-    for (let ahead = 1; ahead < horizon;) {
-      const from = (now + ahead) & (Size.Wheel - 1);
-      const later = occupied[from >> 5] >> from;
-      if (later === 0) {
-        ahead += 32 - (from & 31);
-        continue;
-      }
-      ahead += lowestBit(later);
-      const slot = from + lowestBit(later);
-      let warps = first.wheel[slot];
-      for (let bank = first.next; bank !== undefined; bank = bank.next) warps |= bank.wheel[slot];
-      if (warps !== 0) return now + ahead;
-      occupied[slot >> 5] &= ~(1 << slot);
-    }
-    return horizon === 1 ? now + 1 : NEVER;
+  private holds(warp: RunningWarp | undefined): boolean {
+    return warp !== undefined && warp.bank !== undefined && warp.bank.scheduler === this;
   }
 }
 
-/** The oldest issuable warp from a bank on. Of that bank, only some count. */
-function firstIssuable(from: Bank, some: Int, now: Long): RunningWarp | undefined {
-  let counted = some;
+/**
+ * The oldest due warp from a bank on. Of that bank, only some places count.
+ * @apart
+ */
+function firstDue(from: Bank, places: Int, time: Int): RunningWarp | undefined {
   for (let bank: Bank | undefined = from; bank !== undefined; bank = bank.next) {
-    const warp = bank.firstIssuable(bank.ready & counted, now);
-    if (warp !== undefined) return warp;
-    counted = -1;
+    const due = bank.dueAt(time) & (bank === from ? places : -1);
+    if (due !== 0) return bank.warps.get(lowestBit(due));
   }
   return undefined;
+}
+
+/** @apart */
+function holdUpFrom(from: Bank, unit: Int, time: Int): Int {
+  let soonest = NOT_READY;
+  for (let bank: Bank | undefined = from; bank !== undefined; bank = bank.next)
+    soonest = Math.min(soonest, bank.holdUp(unit, time));
+  return soonest;
 }

@@ -20,7 +20,7 @@ export class StallClock extends Struct {
     return this;
   }
 
-  /** @rare */
+  /** @apart */
   issueIn(now: Long): void {
     this.countTo(now).countedTo = now + 1;
   }

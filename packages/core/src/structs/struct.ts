@@ -7,6 +7,8 @@ export type Int = number;
 /** A whole number of up to 53 bits: a cycle or a count. */
 export type Long = number;
 export type Float = number;
+/** 128 bits, for SIMD instructions. Only a local can hold one. */
+export type Vector = readonly number[];
 /** A function that a WebAssembly module exports. */
 export type Exported<Signature> = Signature;
 

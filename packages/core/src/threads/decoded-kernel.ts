@@ -1,5 +1,5 @@
 import type { CoreDescription, InstructionTiming } from "../description.js";
-import { NO_CODE, NO_PC, type Instruction, type Kernel } from "../program.js";
+import { NO_PC, type Instruction, type Kernel } from "../program.js";
 import type { Arena } from "../structs/arena.js";
 import { Structs } from "../structs/struct.js";
 import { FIRST_ENTRY, findDependences } from "./dependences.js";
@@ -41,7 +41,7 @@ export class DecodedKernel {
       const { pc, target = NO_PC, reconvergence = NO_PC } = operation.instruction;
       if (pipeline === "regrouped") operation.isPlain = false;
       if (description.units[units[operation.unit]] === "sm") operation.sharesUnit = true;
-      operation.isQuiet = operation.isPlain && operation.code === NO_CODE && !operation.sharesUnit;
+      if (operation.sharesUnit) operation.isPlain = false;
       operation.leastPasses = Math.ceil(
         (4 * Math.ceil(operation.laneBytes / 4)) / description.sm.sharedBytesPerLane,
       );

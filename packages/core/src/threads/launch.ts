@@ -217,7 +217,7 @@ export class RunningLaunch extends Struct implements Launch {
 
   /**
    * Lets the next instruction read the cycle.
-   * @rare
+   * @apart
    */
   writeClock(cycle: Long): void {
     this.outcome[Outcome.Clock] = cycle | 0;

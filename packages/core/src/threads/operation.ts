@@ -52,14 +52,12 @@ export class Wait extends Struct {
 
 /** An instruction as one GPU runs it, with what it has cost so far. */
 export class Operation extends Struct {
-  /** It only computes, and nobody watches it: the common case. */
+  /** It only computes, on a unit that is not shared, and nobody watches it: the common case. */
   isPlain: boolean;
   readonly code: Int;
   readonly unit: Int;
   /** The SM's schedulers share its unit. */
   sharesUnit = false;
-  /** Nothing outside its scheduler can tell when it issues: it is plain, has no code, and its unit is not shared. */
-  isQuiet = false;
   next: Operation = this;
   /** The scoreboard entry that it posts to, and those that it reads. */
   entry: Int = UNWATCHED;

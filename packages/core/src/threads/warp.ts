@@ -2,7 +2,7 @@ import { countBits } from "../bits.js";
 import type { Warp } from "../hardware.js";
 import { NO_CODE, type Instruction } from "../program.js";
 import type { AsyncCopies } from "../sm/async-copies.js";
-import type { Bank, Demand } from "../sm/bank.js";
+import type { Bank } from "../sm/bank.js";
 import { Struct, type Int, type Long, type Longs } from "../structs/struct.js";
 import type { RunningBlock } from "./block.js";
 import type { RunningLaunch } from "./launch.js";
@@ -39,10 +39,9 @@ export class RunningWarp extends Struct implements Warp {
   readyAt: Long = 0;
   /** Kept by the warp as launched. */
   issueCount: Long = 0;
-  /** Its place in its scheduler's masks. */
+  /** Its seat at its scheduler. */
   bank: Bank | undefined = undefined;
-  bit: Int = 0;
-  demand: Demand | undefined = undefined;
+  place: Int = 0;
   status = Status.Unstarted;
   closedGates: Int = 0;
   /** One bit for each policy that sees all its instructions. */
@@ -50,8 +49,8 @@ export class RunningWarp extends Struct implements Warp {
   /** Where the running path stops to wait for the others. */
   rejoinAt: Operation | undefined = undefined;
   home: RunningWarp = this;
-
   frame: Int = 0;
+
   /** The earliest cycle for its next instruction, dependences aside. */
   notBefore: Long = 0;
   /** What its code last returned: the lanes that take the next branch. */
@@ -65,7 +64,7 @@ export class RunningWarp extends Struct implements Warp {
   others: Path | undefined = undefined;
   parked: Path | undefined = undefined;
   block: RunningBlock;
-  /** The next in the one list that holds it: of a barrier, of a scheduler's distant warps, or of completions. */
+  /** The next that waits at its barrier. */
   nextWaiter: RunningWarp | undefined = undefined;
   /** Policies have been told that it waits at a barrier. */
   isAtBarrier = false;
@@ -117,11 +116,6 @@ export class RunningWarp extends Struct implements Warp {
 
   get issued(): number {
     return this.home.issueCount;
-  }
-
-  /** It is listed, and not too far ahead for its scheduler's wheel. */
-  get isInWheelOrReady(): boolean {
-    return this.demand !== undefined && (this.demand.warps & this.bit) !== 0;
   }
 
   /** Runs an instruction's code, if it has any, on the active lanes. */
