@@ -7,6 +7,8 @@ import { Device, type DeviceBuffer, type LaunchOptions, type Module } from "@war
 import { readLaunchFile } from "@warplab/workloads";
 import { inRepository, scratchFolder } from "./measure.js";
 
+const STOPS_FROM_OUTSIDE = ["SIGHUP", "SIGINT", "SIGTERM", "SIGKILL"];
+
 export interface PeerRun {
   readonly warpInstructions: number;
   readonly cycles: number;
@@ -100,6 +102,8 @@ export function openGpgpuSim(root: string): (launchFile: string) => PeerRun | st
       encoding: "utf8",
       maxBuffer: 2 ** 30,
     });
+    // That says nothing of what it can run, so it must not be kept as its result.
+    if (signal && STOPS_FROM_OUTSIDE.includes(signal)) throw new Error(`GPGPU-Sim was stopped by ${signal}.`);
     if (status !== 0)
       return `${signal ?? `status ${status}`}: ${(stderr || stdout).trim().split("\n").at(-1)}`;
     // The totals are printed after each launch.
