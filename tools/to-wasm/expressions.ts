@@ -127,7 +127,7 @@ export class Expressions {
       return this.variables.get(this.source.declarationOf(node)!) ?? refuse(node, "it is not a local.");
     if (ts.isPropertyAccessExpression(node)) {
       const field = this.fieldOf(node, this.source.declarationOf(node));
-      if (field.kind === "ints" || field.kind === "Exported") refuse(node, "only JavaScript may set it.");
+      if (field.kind === "ints") refuse(node, "only JavaScript may set it.");
       this.module.noteWrite(field);
       return this.inMemory(WASM_TYPES[field.kind], this.value(node.expression), field.word);
     }
@@ -237,14 +237,13 @@ export class Expressions {
     return after(save, { code: `(if ${struct.code} (then ${called.code}))`, type: "none" });
   }
 
-  /** @param given For a method or a field, the struct comes first. */
+  /** @param given For a method, the struct comes first. */
   private invoke(node: ts.Node, callee: ts.Declaration, given: readonly Value[]): Value {
-    const isExported = this.source.fieldOf(callee)?.kind === "Exported";
-    const routine = (isExported ? this.typeOfExported(callee) : callee) as Routine;
+    const routine = callee as Routine;
     if (!ts.isFunctionLike(routine)) refuse(node, "it is not a function.");
     const { parameters, result } = this.source.signatureOf(routine);
     const types = parameters.map((kind) => WASM_TYPES[kind]);
-    const args = given.slice(isExported ? 1 : 0).map((value, index) => widen(node, value, types[index]));
+    const args = given.map((value, index) => widen(node, value, types[index]));
     if (args.length !== types.length) refuse(node, "it must be given every argument.");
     const type = WASM_TYPES[result];
 
@@ -254,18 +253,17 @@ export class Expressions {
         ...(ts.isMethodDeclaration(routine) ? ["this"] : []),
         ...routine.parameters.map(({ name }) => name.getText()),
       ];
-      return { code: instruction.replace(/\$(\w+)/g, (_, name) => args[names.indexOf(name)]), type };
+      return {
+        code: instruction.replace(/\$(\w+)/g, (_, name) => args[names.indexOf(name)] ?? `$${name}`),
+        type,
+      };
     }
-    if (!isExported && !hasModifier(routine, ts.ModifierFlags.Abstract))
+    if (!hasModifier(routine, ts.ModifierFlags.Abstract))
       return { code: `(call ${this.module.labelOf(routine)} ${args.join(" ")})`, type };
     const index = this.member(node, given[0], callee).code;
     return {
-      code: `(call_indirect (param ${types.join(" ")}) ${resultOf(type)} ${args.join(" ")} ${index})`,
+      code: `(call_indirect $methods (param ${types.join(" ")}) ${resultOf(type)} ${args.join(" ")} ${index})`,
       type,
     };
-  }
-
-  private typeOfExported(field: ts.Declaration): ts.Node {
-    return this.source.checker.getTypeAtLocation(field).getCallSignatures()[0].getDeclaration();
   }
 }

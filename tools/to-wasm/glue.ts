@@ -9,7 +9,6 @@ export const LINKER = "warplab:linker";
 function toWasm(kind: Kind, value: string): string {
   if (kind === "struct") return `(${value} === undefined ? 0 : ${value}.$address)`;
   if (kind === "ints") return `(${value} === undefined ? 0 : ${value}.byteOffset)`;
-  if (kind === "Exported") return `this.arena.indexOf(${value})`;
   return kind === "boolean" ? `(${value} ? 1 : 0)` : value;
 }
 
@@ -19,9 +18,7 @@ function fromWasm(kind: Kind, value: string, structs: string): string {
 
 /** An object that compiled code never replaces is kept on JavaScript's side too. */
 function isMirrored(field: Field, module: Module): boolean {
-  return (
-    field.kind === "ints" || field.kind === "Exported" || (field.kind === "struct" && !module.mayWrite(field))
-  );
+  return field.kind === "ints" || (field.kind === "struct" && !module.mayWrite(field));
 }
 
 function accessors(field: Field, module: Module): string {
@@ -54,7 +51,7 @@ function editsOf(struct: ts.ClassDeclaration, module: Module): Edit[] {
   const added = [`static $size = ${size};`];
   const methods = struct.members.filter(ts.isMethodDeclaration);
   if (methods.some((method) => tagOf(method, "wasm") ?? module.slotOf(method)))
-    added.push("$code = this.arena.link($link);");
+    added.push("$code = this.arena.shared.linkage.link($link);");
 
   for (const field of fields) {
     const { declaration } = field;
@@ -71,7 +68,7 @@ function editsOf(struct: ts.ClassDeclaration, module: Module): Edit[] {
     const name = nameOf(method);
     if (slot)
       added.push(
-        `$${name} = this.$words[this.$at + ${slot.word}] = this.arena.indexOf(this.$code.${name}_raw);`,
+        `$${name} = this.$words[this.$at + ${slot.word}] = this.arena.shared.linkage.indexOf(this.$code.${name}_raw);`,
       );
     if (!tagOf(method, "wasm")) continue;
     const { parameters, result } = module.source.signatureOf(method);
@@ -96,7 +93,9 @@ export function linker(module: Module): string {
   const imports = module.imported.map((method) => {
     const { parameters, result } = module.source.signatureOf(method);
     const names = parameters.map((_, index) => `p${index}`);
-    const [struct, ...args] = parameters.map((kind, index) => fromWasm(kind, names[index], "structs"));
+    const [struct, ...args] = parameters.map((kind, index) =>
+      fromWasm(kind, names[index], "linkage.structs"),
+    );
     const call = `${struct}.${method.name.getText()}(${args.join(", ")})`;
     return `${nameOf(method)}(${names.join(", ")}) { const result = ${call}; return ${toWasm(result, "result")}; }`;
   });
@@ -108,9 +107,10 @@ export function linker(module: Module): string {
       for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
       return new WebAssembly.Module(bytes);
     }
-    export function link({ host: { memory }, shared: { table, structs } }) {
+    export function link(linkage) {
+      const { host: { memory, kernels }, methods } = linkage;
       const js = { ${imports.join(",\n")} };
-      const { exports } = new WebAssembly.Instance((module ??= compile()), { arena: { memory, table }, js });
+      const { exports } = new WebAssembly.Instance((module ??= compile()), { arena: { memory, kernels, methods }, js });
       return { ${module.exported.map((name) => `${name}: exports.${name}`).join(",\n")} };
     }`;
 }

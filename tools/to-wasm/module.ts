@@ -90,10 +90,16 @@ export class Module implements Surroundings {
   encode(): Uint8Array {
     const module = binaryen.parseText(`(module
       (import "arena" "memory" (memory 1 65536 shared))
-      (import "arena" "table" (table 0 funcref))
+      (import "arena" "kernels" (table $kernels 0 funcref))
+      (import "arena" "methods" (table $methods 0 funcref))
       ${this.imports.join("\n")}
       ${this.functions.join("\n")})`);
-    module.setFeatures(binaryen.Features.Atomics | binaryen.Features.SignExt | binaryen.Features.SIMD128);
+    module.setFeatures(
+      binaryen.Features.Atomics |
+        binaryen.Features.SignExt |
+        binaryen.Features.SIMD128 |
+        binaryen.Features.ReferenceTypes,
+    );
     if (!module.validate()) throw new Error("The compiled module is not valid.");
     binaryen.setOptimizeLevel(3);
     binaryen.setShrinkLevel(0);

@@ -3,7 +3,7 @@
 import ts from "typescript";
 
 export type WasmType = "i32" | "i64" | "f64" | "v128" | "none";
-export type Kind = "Int" | "Long" | "Float" | "Vector" | "boolean" | "struct" | "ints" | "Exported" | "void";
+export type Kind = "Int" | "Long" | "Float" | "Vector" | "boolean" | "struct" | "ints" | "void";
 
 export const WASM_TYPES: Record<Kind, WasmType> = {
   Int: "i32",
@@ -13,11 +13,10 @@ export const WASM_TYPES: Record<Kind, WasmType> = {
   boolean: "i32",
   struct: "i32",
   ints: "i32",
-  Exported: "i32",
   void: "none",
 };
 
-const ALIASES = ["Int", "Long", "Float", "Vector", "Exported"];
+const ALIASES = ["Int", "Long", "Float", "Vector"];
 
 export type Routine = ts.FunctionDeclaration | ts.MethodDeclaration | ts.GetAccessorDeclaration;
 export type Member = ts.PropertyDeclaration | ts.ParameterDeclaration | ts.MethodDeclaration;

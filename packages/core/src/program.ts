@@ -1,6 +1,5 @@
 // What a compiled kernel looks like to the core. The core times instructions and steers threads;
 // an `Execution` computes their values.
-import type { Exported, Int } from "./structs/struct.js";
 
 export const WARP_SIZE = 32;
 export const LINE_BYTES = 128;
@@ -211,7 +210,7 @@ export interface Execution {
    */
   openWarp(block: number, index: number, tasks: Int32Array | undefined): number;
   /** Runs code on some lanes of one warp. Throws a `KernelFault` if a thread does something illegal. */
-  readonly step: Exported<(code: Int, frame: Int, lanes: Int) => Int>;
+  readonly step: (code: number, frame: number, lanes: number) => number;
   /** The same on threads of any warps and blocks. `threads[lane]` is the thread that stands in that lane. */
   stepThreads(code: number, threads: Int32Array, lanes: number): number;
 }

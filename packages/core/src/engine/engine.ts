@@ -282,6 +282,7 @@ export class Engine implements Host {
         this.noteWork(issuedBefore + run.issued - this.issued, launch, whereabouts);
       }
     } finally {
+      launch.decoded.settleLeaps();
       this.finished[launch.id] = launch.result(this.now);
     }
     launch.close();

@@ -118,14 +118,22 @@ export class FunctionalRun extends Steering {
     let { issued } = this;
     this.turnEndsAt = Math.min(issued + TURN, this.issueLimit);
     while (warp.lanes !== 0 && issued < this.turnEndsAt) {
-      const { op } = warp;
+      const { op, size } = warp;
       issued += op.ptxCount;
       op.issues++;
-      op.threads += warp.size;
+      op.threads += size;
       if (op.readsClock) warp.launch.writeClock(issued);
       warp.run(op.code);
-      if (op.flow === Flow.Next) goTo(warp, op.next);
-      else steer(warp, op, this);
+      if (op.flow !== Flow.Next) {
+        steer(warp, op, this);
+      } else if (issued + op.idlePtxCount < this.turnEndsAt) {
+        issued += op.idlePtxCount;
+        op.leaps++;
+        op.leapingThreads += size;
+        goTo(warp, op.lastIdle.next);
+      } else {
+        goTo(warp, op.next);
+      }
     }
     this.issued = issued;
     return true;

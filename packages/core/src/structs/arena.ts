@@ -1,18 +1,16 @@
+import { Linkage } from "./linkage.js";
 import type { Struct } from "./struct.js";
 import { HOST_LINE_BYTES } from "./warm.js";
 
 /** Where an arena gets its room: the memory that kernels run in, so that the timing model can read their outcome. */
 export interface ArenaHost {
   readonly memory: WebAssembly.Memory;
+  /** The code of kernels: `(frame, lanes) => lanes`, as `Execution.step` runs it. */
+  readonly kernels: WebAssembly.Table;
   /** Zeroed, and aligned to a line of the host's cache. */
   allocate(bytes: number): number;
   zero(address: number, bytes: number): void;
 }
-
-type WasmFunction = (...parameters: never[]) => unknown;
-
-/** What the build makes of a package's compiled methods. */
-export type Linker = (arena: Arena) => Record<string, WasmFunction>;
 
 const CHUNK_BYTES = 2 ** 15;
 const UNIT_BYTES = 16;
@@ -22,15 +20,17 @@ const SLAB_WORDS = 2 ** 12;
 class Shared {
   /** By the number in the first word of their record. The word at address 0 is 0, so that is `undefined`. */
   readonly structs: (Struct | undefined)[] = [undefined];
-  readonly table = new WebAssembly.Table({ element: "anyfunc", initial: 0 });
-  readonly linked = new Map<Linker, ReturnType<Linker>>();
-  readonly tabled = new Map<WasmFunction, number>();
   /** Where freed structs keep their last values. The garbage collector takes a slab when nobody holds any of them. */
   slab = new Int32Array(0);
   slabUsed = 0;
 
   /** @param words It covers all that has been allocated so far. */
-  constructor(public words: Int32Array) {}
+  constructor(
+    public words: Int32Array,
+    readonly linkage: Linkage,
+  ) {
+    linkage.structs = this.structs;
+  }
 }
 
 /** The records of one simulated GPU, and the compiled code that works on them. */
@@ -47,7 +47,7 @@ export class Arena {
     whole?: Arena,
     private readonly onTake?: (address: number, bytes: number) => void,
   ) {
-    this.shared = whole?.shared ?? new Shared(new Int32Array(host.memory.buffer));
+    this.shared = whole?.shared ?? new Shared(new Int32Array(host.memory.buffer), Linkage.of(host));
   }
 
   /** An array that compiled code can reach. It lasts as long as the arena. */
@@ -87,21 +87,11 @@ export class Arena {
       this.detach(struct);
     });
     this.shared.words = numbers as Int32Array;
+    this.shared.linkage.structs = [];
   }
 
   structAt(address: number): Struct | undefined {
     return this.shared.structs[this.shared.words[address >>> 2]];
-  }
-
-  link(linker: Linker): ReturnType<Linker> {
-    if (!this.shared.linked.has(linker)) this.shared.linked.set(linker, linker(this));
-    return this.shared.linked.get(linker)!;
-  }
-
-  /** What compiled code knows another module's function as. */
-  indexOf(code: WasmFunction): number {
-    if (!this.shared.tabled.has(code)) this.shared.tabled.set(code, this.shared.table.grow(1, code));
-    return this.shared.tabled.get(code)!;
   }
 
   private detach(struct: Struct): void {

@@ -9,8 +9,6 @@ export type Long = number;
 export type Float = number;
 /** 128 bits, for SIMD instructions. Only a local can hold one. */
 export type Vector = readonly number[];
-/** A function that a WebAssembly module exports. */
-export type Exported<Signature> = Signature;
 
 /** Later than any cycle. */
 export const NEVER: Long = 2 ** 52;

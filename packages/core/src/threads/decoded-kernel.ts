@@ -1,9 +1,9 @@
 import type { CoreDescription, InstructionTiming } from "../description.js";
-import { NO_PC, type Instruction, type Kernel } from "../program.js";
+import { NO_CODE, NO_PC, type Instruction, type Kernel } from "../program.js";
 import type { Arena } from "../structs/arena.js";
 import { Structs } from "../structs/struct.js";
-import { FIRST_ENTRY, findDependences } from "./dependences.js";
-import { Operation, Wait } from "./operation.js";
+import { FIRST_ENTRY, findDependences, findLeaders } from "./dependences.js";
+import { Flow, Operation, Wait } from "./operation.js";
 
 /** A launch's instructions are not timed, wait for what they depend on, or (the last two) go one after another. */
 export type Pipeline = "untimed" | "scoreboard" | "oneInFlight" | "regrouped";
@@ -49,12 +49,38 @@ export class DecodedKernel {
       if (target !== NO_PC) operation.target = this.operations[target];
       if (reconvergence !== NO_PC) operation.rejoin = this.operations[reconvergence];
     }
+    if (pipeline === "untimed") this.linkLeaps();
     this.byPc = Structs.of(arena, this.operations);
     this.scoreboardEntries = pipeline === "scoreboard" ? this.linkDependences() : this.linkInSequence(arena);
   }
 
   total(count: (operation: Operation) => number): number {
     return this.operations.reduce((sum, operation) => sum + count(operation), 0);
+  }
+
+  /** Counts the instructions that warps have leapt over. */
+  settleLeaps(): void {
+    for (const operation of this.operations) {
+      const { leaps, leapingThreads, lastIdle } = operation;
+      for (let idle = operation; leaps > 0 && idle !== lastIdle;) {
+        idle = idle.next;
+        idle.issues += leaps;
+        idle.threads += leapingThreads;
+      }
+      operation.leaps = operation.leapingThreads = 0;
+    }
+  }
+
+  private linkLeaps(): void {
+    const leaders = findLeaders(this.kernel.instructions);
+    const rejoins = new Set(this.operations.map(({ rejoin }) => rejoin));
+    for (const operation of this.operations.toReversed()) {
+      const { next, flow, instruction } = operation;
+      const isIdle = next.flow === Flow.Next && next.code === NO_CODE && next !== operation;
+      if (flow !== Flow.Next || !isIdle || leaders[instruction.pc + 1] || rejoins.has(next)) continue;
+      operation.lastIdle = next.lastIdle;
+      operation.idlePtxCount = next.ptxCount + next.idlePtxCount;
+    }
   }
 
   private linkDependences(): number {

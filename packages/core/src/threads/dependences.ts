@@ -15,7 +15,7 @@ function conflicts(producer: Instruction, consumer: Instruction): boolean {
 }
 
 /** Whether each instruction can be reached in any way but by falling from the one before it. */
-function findLeaders(instructions: readonly Instruction[]): boolean[] {
+export function findLeaders(instructions: readonly Instruction[]): boolean[] {
   const leaders = instructions.map(({ pc }) => pc === 0);
   for (const { pc, successors } of instructions) {
     if (successors.length === 1 && successors[0] === pc + 1) continue;

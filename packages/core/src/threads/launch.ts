@@ -4,7 +4,7 @@ import { RESOURCES, type Launch, type Resource, type Resources } from "../hardwa
 import { Outcome, WARP_SIZE, type Dim3, type Execution, type Kernel } from "../program.js";
 import type { LaunchResult } from "../results.js";
 import type { Arena } from "../structs/arena.js";
-import { Struct, type Exported, type Int, type Long, type Structs } from "../structs/struct.js";
+import { Struct, type Int, type Long, type Structs } from "../structs/struct.js";
 import type { DecodedKernel } from "./decoded-kernel.js";
 import type { Operation } from "./operation.js";
 import { Share } from "./share.js";
@@ -23,7 +23,7 @@ export interface LaunchRequest {
   open(): Execution & { close(): void };
 }
 
-export function volume([x, y, z]: Dim3): number {
+function volume([x, y, z]: Dim3): number {
   return x * y * z;
 }
 
@@ -98,7 +98,6 @@ export class TakenSet {
 
 export class RunningLaunch extends Struct implements Launch {
   /** These come from `execution` and `decoded`, for compiled code. */
-  step!: Exported<Execution["step"]>;
   outcome!: Int32Array;
   operations!: Structs<Operation>;
   frameBytes: Int = 0;
@@ -200,7 +199,6 @@ export class RunningLaunch extends Struct implements Launch {
     this.decoded = decoded;
     this.countsBefore = this.counts();
     this.execution = this.request.open();
-    this.step = this.execution.step;
     this.outcome = this.execution.outcome;
     this.operations = decoded.byPc;
     this.frameBytes = this.execution.frameBytes;
@@ -213,6 +211,11 @@ export class RunningLaunch extends Struct implements Launch {
     this.decoded.inUse = false;
     this.execution.close();
     for (const struct of [this.wholeShare, this.blockShare, this.warpShare, this]) this.arena.free(struct);
+  }
+
+  /** @wasm-instruction (call_indirect $kernels (param i32 i32) (result i32) $frame $lanes $code) */
+  step(code: Int, frame: Int, lanes: Int): Int {
+    return this.execution.step(code, frame, lanes);
   }
 
   /**

@@ -109,6 +109,12 @@ export class Operation extends Struct {
   /** What policies added to its latency. An access takes it on top of the time that memory takes. */
   readonly addedLatency: Long;
   waitsOnShared = false;
+  /** Without timing: the last of the instructions that follow it and have nothing to do, and their `ptxCount`. */
+  lastIdle: Operation = this;
+  idlePtxCount: Long = 0;
+  /** The warps that have passed those at once, and their threads. */
+  leaps: Long = 0;
+  leapingThreads: Long = 0;
   readonly kind: InstructionKind;
 
   constructor(

@@ -26,6 +26,7 @@ export class DeviceMemory {
   /** Room for a timing model, until `reset`. */
   readonly forModel: ArenaHost = {
     memory: this.machine.memory,
+    kernels: this.machine.table,
     zero: this.machine.zero,
     allocate: (bytes) => this.reserveZeroed(this.orBuffers(this.modelHeap, bytes), "the GPU's caches", bytes),
   };

@@ -54,7 +54,7 @@ export class Machine {
   /** Where the next stack goes, as the caches see it. Starts again whenever no launch is open. */
   cachedLocalTop = 0;
 
-  private readonly table = new WebAssembly.Table({ element: "anyfunc", initial: 0 });
+  readonly table = new WebAssembly.Table({ element: "anyfunc", initial: 0 });
   private readonly constantRows = new Map<number, number>();
 
   constructor() {
