@@ -10,6 +10,8 @@ export const NOT_KNOWN: Long = -1;
 
 /** Something that takes one instruction at a time. */
 export class Unit extends Struct {
+  /** Where lanes are independent: what it has served that does not yet make a whole cycle. */
+  laneCyclesOwed: Int = 0;
   freeAt: Long = 0;
 }
 

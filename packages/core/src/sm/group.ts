@@ -1,10 +1,11 @@
 import { lowestBit, rotateLeft } from "../bits.js";
 import type { FormingWarp } from "../hardware.js";
-import { NO_CODE, WARP_SIZE } from "../program.js";
+import { WARP_SIZE } from "../program.js";
+import type { Int } from "../structs/struct.js";
 import { FIRST_ENTRY } from "../threads/dependences.js";
 import type { Operation } from "../threads/operation.js";
 import { RunningWarp, Status } from "../threads/warp.js";
-import type { Regrouping } from "./regrouping.js";
+import type { Groups } from "./groups.js";
 
 const threadTable = new Int32Array(WARP_SIZE);
 const LANES = [...threadTable.keys()];
@@ -13,6 +14,8 @@ const LANES = [...threadTable.keys()];
 export class Group extends RunningWarp implements FormingWarp {
   /** For each lane, its thread's `slot * WARP_SIZE + lane` at home. Undefined while every thread is at home. */
   private threads: number[] | undefined = undefined;
+  /** It has `threads`. */
+  mayBeAway = false;
   /** Its index among the SM's groups. */
   listedAt = 0;
   /** It has not issued since the policy last had it. */
@@ -26,7 +29,7 @@ export class Group extends RunningWarp implements FormingWarp {
   nextToComplete: Group | undefined = undefined;
 
   constructor(
-    private readonly owner: Regrouping,
+    private readonly owner: Groups,
     home: RunningWarp,
     op: Operation,
     lanes: number,
@@ -43,7 +46,7 @@ export class Group extends RunningWarp implements FormingWarp {
   }
 
   homeOf(lane: number): RunningWarp {
-    return this.threads ? this.owner.homeIn(this.threads[lane] >> 5) : this.home;
+    return this.threads ? this.owner.homes[this.threads[lane] >> 5] : this.home;
   }
 
   homeLaneOf(lane: number): number {
@@ -57,14 +60,23 @@ export class Group extends RunningWarp implements FormingWarp {
       const first = this.slot * WARP_SIZE;
       let rest = this.lanes;
       while (rest !== 0 && this.threads![lowestBit(rest)] === first + lowestBit(rest)) rest &= rest - 1;
-      if (rest === 0) this.threads = undefined;
+      if (rest === 0) this.setThreads(undefined);
     }
     return this.threads === undefined;
   }
 
-  /** `run`, wherever its threads are from. */
-  runThreads(code: number): void {
-    if (code === NO_CODE || this.isAtHome) return this.run(code);
+  /** Puts it in the policy's hands. */
+  open(): void {
+    this.status = Status.Forming;
+    this.isOpen = true;
+  }
+
+  /**
+   * `run`, wherever its threads are from.
+   * @javascript
+   */
+  runAnywhere(code: Int): void {
+    if (this.isAtHome) return this.run(code);
     const threads = this.threads!;
     const { handles } = this.owner;
     for (let lane = 0; lane < WARP_SIZE; lane++) threadTable[lane] = handles[threads[lane]];
@@ -84,14 +96,14 @@ export class Group extends RunningWarp implements FormingWarp {
         homeLanes |= 1 << thread;
         left &= ~(rest & -rest);
       }
-      visit(this.owner.homeIn(slot), homeLanes);
+      visit(this.owner.homes[slot], homeLanes);
     }
   }
 
   /** Moves threads to a new group. */
   fork(lanes: number): Group {
     const forked = new Group(this.owner, this.homeOf(lowestBit(lanes)), this.op, lanes, this.readyAt);
-    forked.threads = this.threads?.slice();
+    forked.setThreads(this.threads?.slice());
     forked.hasChanged = this.threads !== undefined;
     forked.inheritSpins(this);
     this.keep(this.lanes & ~lanes);
@@ -117,9 +129,10 @@ export class Group extends RunningWarp implements FormingWarp {
     if (shift !== 0 || this.threads || source.threads || source.home !== this.home) {
       const threads = this.spellOutThreads();
       const sourceThreads = source.threads;
+      const first = source.slot * WARP_SIZE;
       for (let rest = lanes; rest !== 0; rest &= rest - 1) {
         const lane = lowestBit(rest);
-        threads[(lane + shift) & 31] = sourceThreads ? sourceThreads[lane] : source.slot * WARP_SIZE + lane;
+        threads[(lane + shift) & 31] = sourceThreads ? sourceThreads[lane] : first + lane;
       }
     }
     this.inheritSpins(source);
@@ -132,8 +145,7 @@ export class Group extends RunningWarp implements FormingWarp {
     if (lanes === 0 || (lanes & ~this.lanes) !== 0)
       throw new Error("split takes some of the warp's active lanes.");
     const forked = this.fork(lanes);
-    forked.status = Status.Forming;
-    forked.isOpen = true;
+    forked.open();
     return forked;
   }
 
@@ -158,6 +170,11 @@ export class Group extends RunningWarp implements FormingWarp {
     this.owner.release(this);
   }
 
+  private setThreads(threads: number[] | undefined): void {
+    this.threads = threads;
+    this.mayBeAway = threads !== undefined;
+  }
+
   private inheritSpins({ spins, spinningSince }: Group): void {
     if (spins <= this.spins) return;
     this.spins = spins;
@@ -174,8 +191,9 @@ export class Group extends RunningWarp implements FormingWarp {
 
   private spellOutThreads(): number[] {
     if (this.threads) return this.threads;
-    const threads = (this.threads = LANES.slice());
-    for (let lane = 0; lane < WARP_SIZE; lane++) threads[lane] += this.slot * WARP_SIZE;
+    const threads = LANES.slice();
+    this.setThreads(threads);
+    for (let lane = 0, first = this.slot * WARP_SIZE; lane < WARP_SIZE; lane++) threads[lane] += first;
     return threads;
   }
 

@@ -36,11 +36,12 @@ export class Multiprocessor extends Steering {
   /** The next cycle to visit, and that of the next timer or completion. */
   private nextAt: Long = 0;
   timerAt: Long = NEVER;
+  private callbackAt: Long = NEVER;
   /** Warp instructions issued. */
   issued: Long = 0;
   /** The scheduler that goes first in a cycle. The last to take a shared unit goes last. */
   turn: Scheduler;
-  private readonly byId: Structs<Scheduler>;
+  readonly byId: Structs<Scheduler>;
   readonly schedulerCount: Int;
   /** It visits idle cycles too. */
   private readonly stepsThrough: boolean;
@@ -185,6 +186,7 @@ export class Multiprocessor extends Steering {
   at(cycle: number, callback: () => void): void {
     const due = Math.min(Math.max(cycle, this.nextCycle), NEVER);
     this.timers.add(due, callback);
+    this.callbackAt = Math.min(this.callbackAt, due);
     this.visitAt(due);
   }
 
@@ -194,12 +196,22 @@ export class Multiprocessor extends Steering {
     this.nextAt = Math.min(this.nextAt, due);
   }
 
-  /** @javascript */
+  /** @apart */
   private fireTimers(now: Long): void {
+    const { regrouping } = this;
     this.hasActed = true;
+    if (this.callbackAt <= now) this.callBack(now);
+    regrouping?.deliverCompletions(now);
+    this.timerAt = Math.min(
+      this.callbackAt,
+      regrouping === undefined ? NEVER : regrouping.completions.nextAt(now),
+    );
+  }
+
+  /** @javascript */
+  private callBack(now: Long): void {
     this.timers.fire(now);
-    this.regrouping?.deliverCompletions(now);
-    this.timerAt = this.timers.nextAt(this.regrouping?.completions.nextAt(now, NEVER) ?? NEVER);
+    this.callbackAt = this.timers.nextAt(NEVER);
   }
 
   /** @inline */
@@ -253,7 +265,7 @@ export class Multiprocessor extends Steering {
     const watchers = op.watchers | warp.home.followers;
     if (watchers !== 0) this.holdBack(warp, this.report(warp, watchers));
 
-    if (isRegrouped) this.regrouping!.steer(warp as Group, op);
+    if (isRegrouped) this.regrouping!.steer(scheduler, warp as Group, op);
     else if (op.flow !== Flow.Next || op.next === warp.rejoinAt) return this.moveOn(warp, op);
     else warp.op = op.next;
     return !isRegrouped;
@@ -393,7 +405,7 @@ export class Multiprocessor extends Steering {
     } else if (warp.status === Status.Gated && !isVetoed) {
       this.release(warp);
     } else if (warp.status === Status.Dissolved) {
-      this.regrouping!.refreshGates(warp);
+      this.regrouping!.groups.refreshGates(warp);
     }
   }
 

@@ -18,13 +18,16 @@ export class Picker extends Struct implements ReadyWarps {
   }
 
   /** Some warp must be issuable. */
-  choose(): RunningWarp | undefined {
+  choose(): RunningWarp {
     const warp = this.ask();
-    if (warp === undefined || !this.has(warp)) this.refuse(true);
+    if (!this.has(warp)) this.refuse(true);
     return warp;
   }
 
+  /** @wasm */
   has(warp: RunningWarp): boolean {
+    // A warp that has been freed comes as address 0.
+    if (warp === undefined) return false;
     const { bank } = warp;
     return (
       bank !== undefined &&
@@ -33,6 +36,7 @@ export class Picker extends Struct implements ReadyWarps {
     );
   }
 
+  /** @wasm */
   oldest(): RunningWarp {
     return oldestFrom(this.first)!;
   }
@@ -70,7 +74,7 @@ export class Picker extends Struct implements ReadyWarps {
   }
 
   /** @javascript */
-  private ask(): RunningWarp | undefined {
+  private ask(): RunningWarp {
     let warp;
     try {
       warp = this.pick(this);

@@ -14,12 +14,12 @@ export const STARVATION_CYCLES = 2 ** 20;
 export function issuingWarps(sm: Multiprocessor): RunningWarp[] {
   const launched = sm.residents.blocks.flatMap((block) => block.warps);
   const isGone = ({ status }: RunningWarp): boolean => status === Status.Dissolved || status === Status.Ended;
-  return [...launched.filter((warp) => !isGone(warp)), ...(sm.regrouping?.groups ?? [])];
+  return [...launched.filter((warp) => !isGone(warp)), ...(sm.regrouping?.groups.all ?? [])];
 }
 
 /** The first cycle in which a warp could issue with no help from a policy or from memory, or `NEVER`. */
 export function nextIssueAt(sm: Multiprocessor): Long {
-  let next = sm.regrouping === undefined ? NEVER : sm.regrouping.nextCompletionAt();
+  let next = sm.regrouping === undefined ? NEVER : sm.regrouping.groups.nextCompletionAt();
   let scheduler = sm.turn;
   do next = Math.min(next, scheduler.nextIssueAt());
   while ((scheduler = scheduler.next) !== sm.turn);

@@ -27,7 +27,10 @@ export class Seats extends Struct {
     this.taken++;
   }
 
-  /** The warp must not be listed. */
+  /**
+   * The warp must not be listed.
+   * @wasm
+   */
   remove(warp: RunningWarp): void {
     warp.bank!.seated &= ~(1 << warp.place);
     warp.bank = undefined;

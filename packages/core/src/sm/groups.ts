@@ -1,0 +1,114 @@
+import { ALL_LANES } from "../bits.js";
+import { WARP_SIZE } from "../program.js";
+import { NEVER, Struct, type Long } from "../structs/struct.js";
+import { Status, type RunningWarp } from "../threads/warp.js";
+import type { Group } from "./group.js";
+import type { Multiprocessor } from "./multiprocessor.js";
+import { Waits } from "./waits.js";
+
+const RETIRED_AT_ONCE = 64;
+
+/** An SM's regrouped warps, and the launched warps that their threads come from. */
+export class Groups extends Struct {
+  readonly all: Group[] = [];
+  /** By slot. */
+  readonly homes: RunningWarp[] = [];
+  /** For each thread's `slot * WARP_SIZE + lane`, what its execution knows it as. */
+  readonly handles: number[] = [];
+  readonly waits: Waits;
+  private readonly hasGates: boolean;
+  /** Groups that are gone, whose records an access may still refer to, and how many did when they were last looked at. */
+  private retired: Group[] = [];
+  private keptBack = 0;
+
+  constructor(private readonly sm: Multiprocessor) {
+    super(sm.arena);
+    this.waits = new Waits(sm);
+    this.hasGates = sm.hooks.hasGates;
+  }
+
+  addHome(home: RunningWarp): void {
+    const { slot, frame } = home;
+    this.homes[slot] = home;
+    for (let lane = 0; lane < WARP_SIZE; lane++) this.handles[slot * WARP_SIZE + lane] = frame + 4 * lane;
+  }
+
+  add(group: Group): void {
+    group.listedAt = this.all.push(group) - 1;
+  }
+
+  remove(group: Group): void {
+    const { all } = this;
+    this.end(group);
+    this.retired.push(group);
+    const last = all.pop()!;
+    if (last !== group) all[(last.listedAt = group.listedAt)] = last;
+  }
+
+  /** No compiled method may be working on a group that is gone. */
+  freeRetired(): void {
+    const { retired } = this;
+    if (retired.length < this.keptBack + RETIRED_AT_ONCE) return;
+    this.retired = [];
+    for (const group of retired) {
+      if (group.accessesInFlight > 0) this.retired.push(group);
+      else group.free();
+    }
+    this.keptBack = this.retired.length;
+  }
+
+  /**
+   * Gives a group to the scheduler that has the fewest.
+   * @wasm
+   */
+  release(group: Group): void {
+    const { sm } = this;
+    let emptiest = sm.byId.get(0);
+    for (let other = emptiest.next; other.id !== 0; other = other.next)
+      if (other.seats.taken < emptiest.seats.taken) emptiest = other;
+    group.order = sm.residents.nextOrder++;
+    emptiest.seats.add(group);
+    if (this.hasGates) this.regate(group);
+    sm.release(group);
+  }
+
+  /**
+   * A gate stops a group only if it is closed to all its threads, so that no warp is held by another's gate.
+   * @javascript
+   */
+  regate(group: Group): void {
+    if (!this.hasGates) return;
+    let closedGates = ALL_LANES;
+    for (let lane = 0, { lanes } = group; lane < WARP_SIZE && closedGates !== 0; lane++) {
+      if ((lanes >> lane) & 1) closedGates &= group.homeOf(lane).closedGates;
+    }
+    this.sm.setClosedGates(group, closedGates);
+  }
+
+  refreshGates(home: RunningWarp): void {
+    for (const group of this.all)
+      if (group.bank && group.closedGates !== home.closedGates) this.regate(group);
+  }
+
+  /**
+   * When the first goes back to its policy, which is a cycle before its instruction is complete.
+   * @javascript
+   */
+  nextCompletionAt(): Long {
+    let next = NEVER;
+    for (const { status, readyAt } of this.all)
+      if (status === Status.Completing) next = Math.min(next, readyAt - 1);
+    return next;
+  }
+
+  /** @wasm */
+  private end(group: Group): void {
+    const { sm } = this;
+    if (group.status === Status.Listed) sm.suspend(group);
+    if (group.bank !== undefined) group.bank.scheduler.seats.remove(group);
+    sm.residents.issuingWarpCycles += group.readyAt - group.startAt;
+    for (let id = 0; id < sm.schedulerCount; id++) sm.byId.get(id).forget(group);
+    group.status = Status.Ended;
+    group.isOpen = false;
+  }
+}
