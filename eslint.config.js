@@ -28,10 +28,14 @@ function restrictImports([name, allowed], runsInBrowser) {
     regex: `^(node:|(${builtinModules.join("|")})$)`,
     message: "This package runs in browsers too.",
   };
+  const internal = { name: "@warplab/core/internal", message: "Our policies have no private door." };
   return {
     files: [`packages/${name}/src/**`],
     rules: {
-      "no-restricted-imports": ["error", { patterns: runsInBrowser ? [ours, node] : [ours] }],
+      "no-restricted-imports": [
+        "error",
+        { paths: name === "policy-*" ? [internal] : [], patterns: runsInBrowser ? [ours, node] : [ours] },
+      ],
       "no-restricted-globals": runsInBrowser ? ["error", "process", "Buffer", "require"] : "off",
     },
   };
@@ -45,6 +49,11 @@ export default typescript.config(
   {
     files: ["packages/*/src/**/*.ts"],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+  // The parameter of a `@wasm-instruction` may be named in its tag alone.
+  {
+    files: ["packages/{core,memory}/src/**"],
+    rules: { "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_" }] },
   },
   { files: ["packages/*/bin/*"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   Object.entries(portable).map((entry) => restrictImports(entry, true)),

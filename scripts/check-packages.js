@@ -3,7 +3,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { publint } from "publint";
 import { formatMessage } from "publint/utils";
-import { packages, root } from "./workspaces.js";
+import { packages, readManifest, root } from "./workspaces.js";
+
+const core = readManifest("packages/core");
 
 async function problemsOf({ folder, manifest }) {
   const { messages, pkg } = await publint({ pkgDir: join(root, folder), level: "warning", pack: "npm" });
@@ -18,6 +20,11 @@ async function problemsOf({ folder, manifest }) {
   ) {
     problems.push("A policy package needs nothing but its peer, @warplab/core.");
   }
+  const range = manifest.dependencies?.[core.name];
+  if (range && range !== core.version)
+    problems.push(
+      `It may use @warplab/core/internal, so it must depend on exactly ${core.version} of the core.`,
+    );
   return problems.map((problem) => `${folder}: ${problem}`);
 }
 

@@ -6,8 +6,9 @@ import shared from "../../tsup.config.js";
 // So it is bundled, in English only.
 export default defineConfig({
   ...shared,
+  entry: { index: "src/internal.ts" },
   esbuildPlugins: [
-    toWasm("src/index.ts"),
+    toWasm("src/internal.ts"),
     {
       name: "english-only",
       setup(build) {

@@ -1,6 +1,6 @@
 // Every figure is of a whole process: start-up, making the inputs, simulating, and checking the results.
 import { resolve } from "node:path";
-import { InputError, unknownName } from "@warplab/core";
+import { InputError, unknownName } from "@warplab/core/internal";
 import { Argument, Command } from "commander";
 import { benchApps, benchModes, benchPolicies } from "./apps.js";
 import { benchCommands, benchExec } from "./commands.js";

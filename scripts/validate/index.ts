@@ -3,7 +3,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { InputError, unknownName } from "@warplab/core";
+import { InputError, unknownName } from "@warplab/core/internal";
 import { planRun, RunPool, type Result, type RunRequest } from "@warplab/harness";
 import { accuracyChart, type AccuracyPoint } from "@warplab/report";
 import { foldersIn, hardwareCases, peerRuns, ROOT } from "./cases.js";

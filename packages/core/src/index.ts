@@ -1,20 +1,31 @@
+// What users and policies may rely on. The rest is in internal.ts.
 export { z } from "zod";
-export * from "./description.js";
-export * from "./errors.js";
+export { countBits, lowestBit, rotateLeft } from "./bits.js";
+export type { CoreDescription, InstructionTiming } from "./description.js";
+export { completeClocks } from "./engine/clocks.js";
+export { InputError, KernelFault, PolicyError } from "./errors.js";
 export * from "./hardware.js";
 export * from "./hooks.js";
-export * from "./policy.js";
-export * from "./program.js";
-export * from "./results.js";
-export * from "./stats.js";
-export * from "./structs/struct.js";
-export * from "./structs/warm.js";
-export * from "./validate.js";
-export { Region } from "./structs/region.js";
-export { Arena, type ArenaHost } from "./structs/arena.js";
-export { countBits, lowestBit, rotateLeft } from "./bits.js";
-export { Engine, InstructionLimitReached, type EngineOptions, type Progress } from "./engine/engine.js";
-export { completeClocks } from "./engine/clocks.js";
-export type { StreamStep } from "./engine/streams.js";
-export * from "./memory-port.js";
-export { occupancyOf, type LaunchRequest, type Occupancy } from "./threads/launch.js";
+export { definePolicy, POLICY_API_VERSION } from "./policy.js";
+export type {
+  AddressRange,
+  Buffers,
+  GpuParts,
+  Policy,
+  PolicyContext,
+  PolicyDefinition,
+  SmParts,
+} from "./policy.js";
+export { LINE_BYTES, NO_PC, WARP_SIZE } from "./program.js";
+export type {
+  BarrierUse,
+  CustomInstruction,
+  Dim3,
+  Instruction,
+  InstructionClass,
+  InstructionKind,
+  Kernel,
+  MemorySpace,
+} from "./program.js";
+export type { InstructionProfile, LaunchResult, Measurements, RunResult } from "./results.js";
+export { Counter, WARP_STATES, type Stats, type WarpState } from "./stats.js";

@@ -1,5 +1,5 @@
 // Carries out operations on a device, for a running program and for the replay of one alike.
-import { type Dim3, InputError, occupancyOf } from "@warplab/core";
+import { type Dim3, InputError, occupancyOf } from "@warplab/core/internal";
 import type { Copy, Device, DeviceBuffer, DeviceEvent, Module } from "@warplab/device";
 import { sha256 } from "./capture/format.js";
 import type { Recorder } from "./capture/recorder.js";

@@ -1,5 +1,5 @@
 // Turns a launch's arguments into the bytes of each kernel parameter.
-import { InputError, unknownName } from "@warplab/core";
+import { InputError, unknownName } from "@warplab/core/internal";
 import type { CompiledKernel } from "@warplab/ptx";
 import { bytesOf, ELEMENT_ARRAYS, type DeviceBuffer, type ElementType } from "./buffers.js";
 

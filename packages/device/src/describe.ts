@@ -1,4 +1,4 @@
-import { InputError, unknownName, validate } from "@warplab/core";
+import { InputError, unknownName, validate } from "@warplab/core/internal";
 import { memoryInconsistency } from "@warplab/memory";
 import { DEFAULT_GPU, GPUS } from "./gpus/index.js";
 import { gpuDescription, type GpuDescription } from "./gpus/preset.js";

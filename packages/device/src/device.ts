@@ -8,7 +8,7 @@ import {
   type Measurements,
   type Policy,
   type Progress,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import { MemoryHierarchy } from "@warplab/memory";
 import { DeviceMemory, loadModule } from "@warplab/ptx";
 import {

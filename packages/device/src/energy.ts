@@ -8,7 +8,7 @@ import {
   type Domain,
   type InstructionClass,
   type Stats,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import type { GpuDescription } from "./gpus/preset.js";
 
 const cost = (meaning: string): z.ZodNumber => z.number().min(0).max(1e9).describe(meaning);

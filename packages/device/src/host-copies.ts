@@ -1,5 +1,5 @@
 // What the host's reads and writes cost, and its copies and events in streams.
-import { InputError, type Engine, type StreamStep } from "@warplab/core";
+import { InputError, type Engine, type StreamStep } from "@warplab/core/internal";
 import type { DeviceBuffer } from "./buffers.js";
 import { Bus, type Copy } from "./bus.js";
 import type { GpuDescription } from "./gpus/preset.js";

@@ -1,9 +1,9 @@
-import { CORE_STATS } from "@warplab/core";
+import { CORE_STATS } from "@warplab/core/internal";
 import { MEMORY_STATS } from "@warplab/memory";
 import { BUS_STATS } from "./bus.js";
 import { ENERGY_STATS } from "./energy.js";
 
-export { InstructionLimitReached, type Progress } from "@warplab/core";
+export { InstructionLimitReached, type Progress } from "@warplab/core/internal";
 export type { Argument, Field } from "./arguments.js";
 export {
   ELEMENT_ARRAYS,

@@ -1,4 +1,4 @@
-import { InputError, WARP_SIZE, type Engine } from "@warplab/core";
+import { InputError, WARP_SIZE, type Engine } from "@warplab/core/internal";
 import type { CompiledKernel, PtxModule } from "@warplab/ptx";
 import { packArguments, type Argument } from "./arguments.js";
 import { ELEMENT_ARRAYS, type DeviceBuffer, type ElementType } from "./buffers.js";

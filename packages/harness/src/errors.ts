@@ -1,4 +1,4 @@
-import { isWarplabError } from "@warplab/core";
+import { isWarplabError } from "@warplab/core/internal";
 
 /** Frames of Node, of libraries and of warplab itself. */
 const NOT_THE_USERS =

@@ -1,4 +1,4 @@
-import { InputError, type Policy, unknownName, z } from "@warplab/core";
+import { InputError, type Policy, unknownName, z } from "@warplab/core/internal";
 import { describeGpu, gpuDescription, GPUS, STATS } from "@warplab/device";
 import { type Workload, WORKLOADS } from "@warplab/workloads";
 import { bundledPolicies } from "./resolve/bundled.js";

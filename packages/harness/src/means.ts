@@ -1,4 +1,4 @@
-import { timeRatio } from "@warplab/core";
+import { timeRatio } from "@warplab/core/internal";
 import type { Result } from "./request.js";
 
 export function arithmeticMean(values: readonly number[]): number {

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { InputError, unknownName } from "@warplab/core";
+import { InputError, unknownName } from "@warplab/core/internal";
 import type { ReportOptions, Row } from "@warplab/report";
 import { canonicalJson, type RunRecord } from "./request.js";
 import { readResults, RESULTS_FILE, type SweepRecord } from "./sweep/store.js";

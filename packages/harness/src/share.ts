@@ -1,5 +1,5 @@
 // Workloads side by side: profiles each alone, and then runs them together in each mode of `multitask`.
-import { fullClockCycles, timeRatio } from "@warplab/core";
+import { fullClockCycles, timeRatio } from "@warplab/core/internal";
 import type { Scaling } from "@warplab/policy-multitask";
 import type { Lab } from "./reproduce/experiment.js";
 import type { Result, RunRequest } from "./request.js";

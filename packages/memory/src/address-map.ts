@@ -1,4 +1,4 @@
-import { LINE_BYTES, Struct, type Arena, type Int } from "@warplab/core";
+import { LINE_BYTES, Struct, type Arena, type Int } from "@warplab/core/internal";
 import type { Machine } from "./description.js";
 
 /** Spreads the bits of a number, so that regular strides look random. */

@@ -1,4 +1,4 @@
-import { Struct, type AccessInFlight, type Int } from "@warplab/core";
+import { Struct, type AccessInFlight, type Int } from "@warplab/core/internal";
 
 /** An access with the lines that it has left, laid out from `start` to `end` as in `Outcome.Lines`. */
 export class Waiting extends Struct {

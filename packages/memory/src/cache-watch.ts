@@ -8,7 +8,7 @@ import {
   type Int,
   type Long,
   type Request,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 
 class RequestView implements Request {
   access!: Access;

@@ -1,4 +1,4 @@
-import { ratio, Struct, type Long, type Stats } from "@warplab/core";
+import { ratio, Struct, type Long, type Stats } from "@warplab/core/internal";
 
 function cacheStats(level: string, name: string): Record<string, string> {
   return {

@@ -1,4 +1,12 @@
-import { HOST_LINE_BYTES, Longs, NOT_KNOWN, Struct, type Arena, type Int, type Long } from "@warplab/core";
+import {
+  HOST_LINE_BYTES,
+  Longs,
+  NOT_KNOWN,
+  Struct,
+  type Arena,
+  type Int,
+  type Long,
+} from "@warplab/core/internal";
 
 const WARMED = 32;
 

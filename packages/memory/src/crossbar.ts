@@ -1,4 +1,12 @@
-import { BYTES_WORTH_A_MISS, NEVER, Struct, Structs, type Int, type Long, type Region } from "@warplab/core";
+import {
+  BYTES_WORTH_A_MISS,
+  NEVER,
+  Struct,
+  Structs,
+  type Int,
+  type Long,
+  type Region,
+} from "@warplab/core/internal";
 import type { AddressMap } from "./address-map.js";
 import type { Channel } from "./dram.js";
 import type { Fabric } from "./fabric.js";

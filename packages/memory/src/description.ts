@@ -1,4 +1,4 @@
-import { LINE_BYTES, wholeNumber, z, type CoreDescription } from "@warplab/core";
+import { LINE_BYTES, wholeNumber, z, type CoreDescription } from "@warplab/core/internal";
 
 const GIB = 2 ** 30;
 /** A message in flight keeps only the low bits of its cycle. */

@@ -6,7 +6,7 @@ import {
   type Float,
   type Int,
   type Long,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import type { Slice } from "./l2.js";
 import type { Message } from "./messages.js";
 

@@ -5,7 +5,7 @@ import {
   type DramHooks,
   type DramRequest,
   type Float,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import type { Transfer } from "./dram-bank.js";
 import type { Channel } from "./dram.js";
 import type { Fabric } from "./fabric.js";

@@ -11,7 +11,7 @@ import {
   type Float,
   type Int,
   type Long,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import type { Counts } from "./counts.js";
 import { Bank, NO_ROW, type Transfer } from "./dram-bank.js";
 import { DramWatch } from "./dram-watch.js";

@@ -1,4 +1,4 @@
-import type { Arena, MemoryHooks, Region } from "@warplab/core";
+import type { Arena, MemoryHooks, Region } from "@warplab/core/internal";
 import type { AddressMap } from "./address-map.js";
 import type { Counts } from "./counts.js";
 import type { Machine } from "./description.js";

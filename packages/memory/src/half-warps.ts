@@ -9,7 +9,7 @@ import {
   type AccessInFlight,
   type Float,
   type Int,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import { ALL_SECTORS } from "./sectors.js";
 
 const HALF_WARP = WARP_SIZE / 2;

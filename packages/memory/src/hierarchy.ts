@@ -10,7 +10,7 @@ import {
   type MemorySystem,
   type Stats,
   type Unit,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import { AddressMap } from "./address-map.js";
 import { Calendar, DAYS } from "./calendar.js";
 import { Counts } from "./counts.js";

@@ -13,7 +13,7 @@ import {
   type Int,
   type Long,
   type Unit,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import type { AddressMap } from "./address-map.js";
 import { Backlog } from "./backlog.js";
 import { bankPasses } from "./bank-passes.js";

@@ -9,7 +9,7 @@ import {
   Struct,
   type Int,
   type Long,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import type { AddressMap } from "./address-map.js";
 import { CacheWatch } from "./cache-watch.js";
 import type { CacheCounts, Counts } from "./counts.js";

@@ -1,4 +1,4 @@
-import { SECTOR_BYTES, Struct, type Arena, type Float, type Int, type Long } from "@warplab/core";
+import { SECTOR_BYTES, Struct, type Arena, type Float, type Int, type Long } from "@warplab/core/internal";
 
 /** Cycles are cut into so many steps, so that a link of any width is timed in whole numbers. */
 const STEPS = 256;

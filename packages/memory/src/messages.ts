@@ -1,4 +1,4 @@
-import { Struct, type AccessInFlight, type Int, type Long } from "@warplab/core";
+import { Struct, type AccessInFlight, type Int, type Long } from "@warplab/core/internal";
 import type { L1 } from "./l1.js";
 
 export const NO_PLACE = -1;

@@ -1,4 +1,4 @@
-import { NEVER, Struct, Structs, type Arena, type Int, type Long } from "@warplab/core";
+import { NEVER, Struct, Structs, type Arena, type Int, type Long } from "@warplab/core/internal";
 import type { Calendar } from "./calendar.js";
 import type { Message } from "./messages.js";
 

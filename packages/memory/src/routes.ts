@@ -1,4 +1,4 @@
-import { Struct, type Access, type AccessInFlight, type Arena } from "@warplab/core";
+import { Struct, type Access, type AccessInFlight, type Arena } from "@warplab/core/internal";
 import type { Message } from "./messages.js";
 
 /** The channels that a load's lines are still bound for. */

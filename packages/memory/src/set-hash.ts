@@ -1,4 +1,4 @@
-import { LINE_BYTES, Struct, type Arena, type Int } from "@warplab/core";
+import { LINE_BYTES, Struct, type Arena, type Int } from "@warplab/core/internal";
 
 const LINE_BITS = Math.log2(LINE_BYTES);
 

@@ -1,5 +1,13 @@
 // The values of a description that compiled code reads. description.ts says what each means.
-import { SECTOR_BYTES, Struct, countBits, type Arena, type Float, type Int, type Long } from "@warplab/core";
+import {
+  SECTOR_BYTES,
+  Struct,
+  countBits,
+  type Arena,
+  type Float,
+  type Int,
+  type Long,
+} from "@warplab/core/internal";
 import type { Machine } from "./description.js";
 import { HalfWarps } from "./half-warps.js";
 import { ALL_SECTORS } from "./sectors.js";

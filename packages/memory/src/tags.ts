@@ -15,7 +15,7 @@ import {
   type Int,
   type Long,
   type Vector,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import type { CacheWatch } from "./cache-watch.js";
 import { NO_PLACE, type Message } from "./messages.js";
 import {

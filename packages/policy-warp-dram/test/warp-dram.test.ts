@@ -1,4 +1,4 @@
-import { Counter, definePolicy, optionsOf } from "@warplab/core";
+import { Counter, definePolicy, optionsOf } from "@warplab/core/internal";
 import { describeGpu, Device } from "@warplab/device";
 import { describe, expect, it } from "vitest";
 import { minimumBurst } from "../src/banks.js";

@@ -1,4 +1,4 @@
-import type { CodeNeeds, Dim3, Execution, Kernel } from "@warplab/core";
+import type { CodeNeeds, Dim3, Execution, Kernel } from "@warplab/core/internal";
 
 export interface PtxModule {
   readonly kernelNames: readonly string[];

@@ -1,4 +1,4 @@
-import { InputError, unknownName } from "@warplab/core";
+import { InputError, unknownName } from "@warplab/core/internal";
 import type { CompiledKernel, CompileOptions, PtxModule } from "./api.js";
 import { compileKernel } from "./compile.js";
 import type { DeviceMemory } from "./runtime/device-memory.js";

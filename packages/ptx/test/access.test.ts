@@ -1,4 +1,4 @@
-import { LOCAL_LINES, NO_CODE, Outcome } from "@warplab/core";
+import { LOCAL_LINES, NO_CODE, Outcome } from "@warplab/core/internal";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { bind, compile, memory, moduleOf, range, wordsAt } from "./kernels.js";

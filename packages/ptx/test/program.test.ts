@@ -1,7 +1,7 @@
 // What the core is told about a kernel.
 
 import { readdirSync, readFileSync } from "node:fs";
-import { definePolicy, NO_CODE, NO_PC } from "@warplab/core";
+import { definePolicy, NO_CODE, NO_PC } from "@warplab/core/internal";
 import { DeviceMemory, loadModule } from "@warplab/ptx";
 import { describe, expect, test } from "vitest";
 import { bind, compile, memory, moduleOf, range, run, wordsAt } from "./kernels.js";

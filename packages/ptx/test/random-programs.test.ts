@@ -1,7 +1,7 @@
 // Random kernels with branches, loops, guards, local memory, calls and recursion, against the same in JavaScript.
 // They check what instructions do not show one at a time: runs, slots, spills, stacks and regrouping.
 
-import { NO_CODE, Outcome } from "@warplab/core";
+import { NO_CODE, Outcome } from "@warplab/core/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { bind, compile, memory, moduleOf, range, run, wordsAt } from "./kernels.js";

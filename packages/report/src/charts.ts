@@ -1,5 +1,5 @@
 // Single plots straight from results. Unlike the page, these draw every run that they are given.
-import { InputError, unknownName } from "@warplab/core";
+import { InputError, unknownName } from "@warplab/core/internal";
 import { groupBy, unique } from "./lists.js";
 import { type Bar, barChart, type BarOptions } from "./plots/bars.js";
 import { stackedWarpTime } from "./plots/warp-time.js";

@@ -1,4 +1,4 @@
-import { InputError, timeRatio, unknownName } from "@warplab/core";
+import { InputError, timeRatio, unknownName } from "@warplab/core/internal";
 import { unique } from "./lists.js";
 import { withoutAxis } from "./names.js";
 import { type FinishedRow, isFinished, type Row, type Values } from "./rows.js";

@@ -7,7 +7,7 @@ import {
   type Policy,
   type Stats,
   unknownName,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import { describeGpu, Device } from "@warplab/device";
 import type { Policies } from "./scenario.js";
 

@@ -1,5 +1,5 @@
 // Properties that set one policy against another, or against what the hardware allows.
-import { fullClockCycles, InputError, unknownName, WARP_SIZE } from "@warplab/core";
+import { fullClockCycles, InputError, unknownName, WARP_SIZE } from "@warplab/core/internal";
 import { STATS } from "@warplab/device";
 import {
   checkProperty,

@@ -1,5 +1,5 @@
 // Runs a check on random scenarios, and shrinks the first on which it fails.
-import { InputError, isWarplabError, WarplabError } from "@warplab/core";
+import { InputError, isWarplabError, WarplabError } from "@warplab/core/internal";
 import fc from "fast-check";
 import { scenarios } from "./arbitraries.js";
 import { formatScenario, type Scenario } from "./scenario.js";

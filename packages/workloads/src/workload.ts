@@ -1,4 +1,4 @@
-import { validate, z } from "@warplab/core";
+import { validate, z } from "@warplab/core/internal";
 import type { Device } from "@warplab/device";
 
 export interface WorkloadDefinition<Schema extends z.ZodObject> {

@@ -1,7 +1,7 @@
 // Whatever is in a launch file, it runs or is refused with a message. FUZZ_SEED and FUZZ_RUNS try more.
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { InstructionLimitReached, isWarplabError } from "@warplab/core";
+import { InstructionLimitReached, isWarplabError } from "@warplab/core/internal";
 import { Device } from "@warplab/device";
 import fc from "fast-check";
 import { expect, test } from "vitest";

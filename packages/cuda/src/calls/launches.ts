@@ -1,4 +1,4 @@
-import { type Dim3, occupancyOf, WARP_SIZE } from "@warplab/core";
+import { type Dim3, occupancyOf, WARP_SIZE } from "@warplab/core/internal";
 import type { Module } from "@warplab/device";
 import { wordAt } from "../program/channel.js";
 import { check, CudaError, type ErrorName } from "../runtime/errors.js";

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { basename, join } from "node:path";
-import { InputError, unknownName, validate, z } from "@warplab/core";
+import { InputError, unknownName, validate, z } from "@warplab/core/internal";
 import type { Device } from "@warplab/device";
 import { Driver, type Route } from "../driver.js";
 import type { Operation } from "../operations.js";

@@ -1,6 +1,6 @@
 // Host and device share one space of addresses, as under CUDA's unified addressing. Device memory lies
 // below 4 GiB. That range is reserved in the program, and managed memory is the part that it may touch.
-import { InputError, isWarplabError } from "@warplab/core";
+import { InputError, isWarplabError } from "@warplab/core/internal";
 import { wordAt, wordBytes } from "../program/channel.js";
 import { roundUp } from "../region.js";
 import { check, CudaError } from "./errors.js";

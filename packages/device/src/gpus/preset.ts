@@ -1,4 +1,4 @@
-import { coreDescription, z } from "@warplab/core";
+import { coreDescription, z } from "@warplab/core/internal";
 import { memoryDescription } from "@warplab/memory";
 import { busDescription } from "../bus.js";
 import { domainDescription } from "../domains.js";

@@ -1,5 +1,5 @@
 // The closing sentence of a run: what, above all, made it take as long as it did.
-import { ratio, type Stats, WARP_STATES, type WarpState } from "@warplab/core";
+import { ratio, type Stats, WARP_STATES, type WarpState } from "@warplab/core/internal";
 import type { Simulation } from "../run.js";
 import { blockCount, LIMITS } from "./kernels.js";
 import { count, percent, plural } from "./text.js";

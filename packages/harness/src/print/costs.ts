@@ -1,5 +1,5 @@
 // What a run cost beyond its cycles: time with the host's copies, and energy.
-import { ratio, type Stats } from "@warplab/core";
+import { ratio, type Stats } from "@warplab/core/internal";
 import { ENERGY_PARTS } from "@warplab/device";
 import { breakdown } from "./breakdown.js";
 import { bold, bytes, dim, duration, plural } from "./text.js";

@@ -1,5 +1,5 @@
 // A run's table of kernels. A row sums a kernel's launches, and shows the shape of the longest.
-import { type Dim3, type LaunchResult, ratio } from "@warplab/core";
+import { type Dim3, type LaunchResult, ratio } from "@warplab/core/internal";
 import type { Simulation } from "../run.js";
 import { bytes, count, dim, shorten, table } from "./text.js";
 

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { ratio } from "@warplab/core";
+import { ratio } from "@warplab/core/internal";
 import type { LineProfile } from "../profile/lines.js";
 import type { Reuse } from "../profile/locality.js";
 import type { Metrics } from "../profile/metrics.js";

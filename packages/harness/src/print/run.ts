@@ -1,6 +1,12 @@
 // The plain output of `run`, which says why the kernel took as long as it did.
 import { basename } from "node:path";
-import { type InstructionProfile, ratio, type Stats, WARP_STATES, type WarpState } from "@warplab/core";
+import {
+  type InstructionProfile,
+  ratio,
+  type Stats,
+  WARP_STATES,
+  type WarpState,
+} from "@warplab/core/internal";
 import type { Result } from "../request.js";
 import type { Plan, Simulation } from "../run.js";
 import { diagnose, rankStates } from "./bottleneck.js";

@@ -1,5 +1,5 @@
 // Which memory an issuing instruction's lanes reach.
-import { type Instruction, type Issue, LINE_BYTES, LOCAL_LINES, lowestBit } from "@warplab/core";
+import { type Instruction, type Issue, LINE_BYTES, LOCAL_LINES, lowestBit } from "@warplab/core/internal";
 
 const LINE_SHIFT = Math.log2(LINE_BYTES);
 const HALF_WARPS = [0xffff, 0xffff << 16];

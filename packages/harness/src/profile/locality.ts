@@ -9,7 +9,7 @@ import {
   LOCAL_LINES,
   type Request,
   type Warp,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 
 /** Cache lines that global loads touched, by who had fetched them. */
 export interface Reuse {

@@ -11,7 +11,7 @@ import {
   ratio,
   type SmHooks,
   WARP_SIZE,
-} from "@warplab/core";
+} from "@warplab/core/internal";
 import { globalLanes, halfWarpsOf, isAccess, reachesGlobal, transactionsOf } from "./accesses.js";
 import { SharedUse, Writers } from "./data-flow.js";
 

@@ -1,4 +1,4 @@
-import { definePolicy, InputError, type Policy, ratio, WARP_SIZE } from "@warplab/core";
+import { definePolicy, InputError, type Policy, ratio, WARP_SIZE } from "@warplab/core/internal";
 import { type Bound, diagnose } from "../print/bottleneck.js";
 import type { Result, RunSpec } from "../request.js";
 import { resolvePolicies } from "../resolve/names.js";

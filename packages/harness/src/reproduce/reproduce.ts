@@ -1,4 +1,4 @@
-import { InputError, unknownName, WarplabError } from "@warplab/core";
+import { InputError, unknownName, WarplabError } from "@warplab/core/internal";
 import { explainError } from "../errors.js";
 import { PAPERS } from "../papers/index.js";
 import { type PoolOptions, RunPool } from "../pool.js";

@@ -1,4 +1,4 @@
-import { isPolicy, type Policy } from "@warplab/core";
+import { isPolicy, type Policy } from "@warplab/core/internal";
 
 /** Every policy that these packages export is known by its name. */
 const POLICY_PACKAGES: readonly (() => Promise<object>)[] = [

@@ -1,7 +1,7 @@
 // From what a user writes to the workload, the policies and the GPU that it means.
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { InputError, isPolicy, POLICY_API_VERSION, type Policy } from "@warplab/core";
+import { InputError, isPolicy, POLICY_API_VERSION, type Policy } from "@warplab/core/internal";
 import { describeGpu, type GpuDescription } from "@warplab/device";
 import {
   defineWorkload,

@@ -2,7 +2,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { InputError, isWarplabError, unknownName } from "@warplab/core";
+import { InputError, isWarplabError, unknownName } from "@warplab/core/internal";
 import type { Jiti } from "jiti";
 import { thrownAt } from "../errors.js";
 import {
@@ -33,9 +33,10 @@ let loader: Promise<Jiti> | undefined;
 async function createLoader(): Promise<Jiti> {
   const { createJiti } = await import("jiti");
   const own = ownPackages();
+  const alias = Object.fromEntries([...own].map(([name, folder]) => [name, join(folder, "dist/index.js")]));
   return createJiti(import.meta.url, {
     // A file outside any project imports the packages of the warplab that runs it.
-    alias: Object.fromEntries([...own].map(([name, folder]) => [name, join(folder, "dist/index.js")])),
+    alias: { ...alias, "@warplab/core/internal": alias["@warplab/core"] },
     // Interop puts a proxy around each module, which every use of an import in a hook would go through.
     interopDefault: false,
     // Many users of one machine would share the default place, and so run one another's code.

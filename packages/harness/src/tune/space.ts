@@ -1,5 +1,12 @@
 // The points that `tune` chooses from, and what can be known of each without simulating it.
-import { InputError, isWarplabError, type LaunchResult, occupancyOf, ratio, WARP_SIZE } from "@warplab/core";
+import {
+  InputError,
+  isWarplabError,
+  type LaunchResult,
+  occupancyOf,
+  ratio,
+  WARP_SIZE,
+} from "@warplab/core/internal";
 import type { Workload } from "@warplab/workloads";
 import type { RunRecord } from "../request.js";
 import { simulate, type Simulation } from "../run.js";

@@ -1,5 +1,5 @@
 // The joint search over block size and registers per thread, after Liang et al., ASP-DAC 2013.
-import { fullClockCycles, InputError } from "@warplab/core";
+import { fullClockCycles, InputError } from "@warplab/core/internal";
 import { jobCount, type PoolOptions, RunPool } from "../pool.js";
 import { recordRun } from "../record.js";
 import { isRequest, problemOf, type Result, type RunRecord, type RunSpec } from "../request.js";

@@ -1,6 +1,6 @@
 // What an access costs: the cache lines that it touches, or its passes through the banks.
 
-import { LINE_BYTES, Outcome, SECTOR_BYTES, WARP_SIZE } from "@warplab/core";
+import { LINE_BYTES, Outcome, SECTOR_BYTES, WARP_SIZE } from "@warplab/core/internal";
 import { acrossLanes, laneBits, QUAD_BYTES, quadOf, QUADS, wordOf } from "../codegen/rows.js";
 import { powerOfTwo } from "../lanes/integer.js";
 import * as L from "../lanes/lanes.js";

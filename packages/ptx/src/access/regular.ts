@@ -1,7 +1,7 @@
 // The commonest patterns, each with one bounds check and whole-vector moves: every lane at the same
 // address, consecutive lanes at consecutive words, and either of those in each half of the warp.
 
-import { LINE_BYTES, LOCAL_LINES, WARP_SIZE } from "@warplab/core";
+import { LINE_BYTES, LOCAL_LINES, WARP_SIZE } from "@warplab/core/internal";
 import { lastLane, QUAD_BYTES, quadOf, QUADS, storeLanes, wordOf } from "../codegen/rows.js";
 import * as L from "../lanes/lanes.js";
 import { GRANULE_BITS, Header, ROW_BYTES } from "../runtime/layout.js";

@@ -1,6 +1,6 @@
 // The wasm routine behind every load, store and atomic: it checks the addresses, reports what they cost, and moves the data.
 
-import { LOCAL_LINES, Outcome } from "@warplab/core";
+import { LOCAL_LINES, Outcome } from "@warplab/core/internal";
 import {
   acrossLanes,
   FILL_ROW,

@@ -1,4 +1,4 @@
-import { Outcome } from "@warplab/core";
+import { Outcome } from "@warplab/core/internal";
 import type { Invariants } from "../analysis/liveness.js";
 import type { CompileOptions } from "../api.js";
 import { ACTIVE, type Lanes, select } from "../lanes/lanes.js";

@@ -1,4 +1,4 @@
-import { Outcome } from "@warplab/core";
+import { Outcome } from "@warplab/core/internal";
 import { bitsOfRow, wordOf } from "../codegen/rows.js";
 import { eq, ne, ZERO } from "../lanes/lanes.js";
 import type { Decoder } from "../program/decoder.js";

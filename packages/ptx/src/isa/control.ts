@@ -1,4 +1,4 @@
-import { Outcome } from "@warplab/core";
+import { Outcome } from "@warplab/core/internal";
 import type { Lanes } from "../lanes/lanes.js";
 import { passing, receiving, wordCount } from "../program/calling.js";
 import type { Decoder } from "../program/decoder.js";

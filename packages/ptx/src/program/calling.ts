@@ -1,7 +1,7 @@
 // The calling convention. Each function has registers of its own. Arguments, results and the return
 // address cross between them through hidden registers of the thread.
 
-import { Outcome } from "@warplab/core";
+import { Outcome } from "@warplab/core/internal";
 import { spillOperation } from "../access/effects.js";
 import type { Lanes } from "../lanes/lanes.js";
 import { outcomeAddress } from "../runtime/layout.js";

@@ -1,6 +1,6 @@
 // Lays the functions out one after another, and finishes the calls between them.
 
-import { type Instruction, NO_CODE, NO_PC } from "@warplab/core";
+import { type Instruction, NO_CODE, NO_PC } from "@warplab/core/internal";
 import {
   blockGraph,
   type CallGraph,

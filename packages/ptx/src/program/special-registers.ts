@@ -1,4 +1,4 @@
-import { Outcome } from "@warplab/core";
+import { Outcome } from "@warplab/core/internal";
 import { constant, type Lanes, not, or, sub, ZERO } from "../lanes/lanes.js";
 import { LaunchRecord, outcomeAddress } from "../runtime/layout.js";
 import { i32 } from "../wasm/ops.js";

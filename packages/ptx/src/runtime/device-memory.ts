@@ -1,4 +1,4 @@
-import { InputError, type ArenaHost } from "@warplab/core";
+import { InputError, type ArenaHost } from "@warplab/core/internal";
 import { alignUp, type Extent, Heap } from "./heap.js";
 import { BUFFER_ENDS, BUFFER_HEAP, GRANULE_BITS, MODEL_HEAP, PRIVATE_HEAP } from "./layout.js";
 import { Machine } from "./machine.js";

@@ -1,4 +1,4 @@
-import { InputError, MAX_LINES, Outcome, WARP_SIZE } from "@warplab/core";
+import { InputError, MAX_LINES, Outcome, WARP_SIZE } from "@warplab/core/internal";
 import { QUADS } from "../codegen/rows.js";
 import { MAX_PAGES, ModuleBuilder, type Routine, routine } from "../wasm/module.js";
 import { i32, i32x4, v128 } from "../wasm/ops.js";

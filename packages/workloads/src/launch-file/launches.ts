@@ -1,4 +1,4 @@
-import { unknownName } from "@warplab/core";
+import { unknownName } from "@warplab/core/internal";
 import type { Argument, DeviceBuffer, ElementType, Field } from "@warplab/device";
 import { readScalar } from "./arrays.js";
 import type { Place } from "./place.js";

@@ -1,4 +1,4 @@
-import { validate } from "@warplab/core";
+import { validate } from "@warplab/core/internal";
 import type { Device, DeviceBuffer, Module } from "@warplab/device";
 import { isCudaSource, readPtx, sourcesOf } from "../files/cuda.js";
 import { readJsonDocument } from "../files/json.js";

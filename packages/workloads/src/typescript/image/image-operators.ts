@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { InputError, unknownName, z } from "@warplab/core";
+import { InputError, unknownName, z } from "@warplab/core/internal";
 import { randomAt } from "../../fill.js";
 import { count } from "../../options.js";
 import { defineKernelApplication } from "../define.js";

@@ -1,4 +1,4 @@
-import { InputError, unknownName, WARP_SIZE } from "@warplab/core";
+import { InputError, unknownName, WARP_SIZE } from "@warplab/core/internal";
 import type { Device, DeviceBuffer } from "@warplab/device";
 import { KernelHost } from "../define.js";
 import { entryOf, NODE_WORDS, PAINT_WORDS, PORTS, routeKernels } from "./kernels.js";
