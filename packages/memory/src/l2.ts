@@ -136,6 +136,7 @@ export class Slice extends Struct {
     this.port.setPace(pace);
   }
 
+  /** @apart */
   preload(line: Int, sliceLine: Int, now: Long): void {
     if (this.tags.sets > 0) this.tags.preload(this.setOf(line, sliceLine), line, now);
   }

@@ -103,6 +103,10 @@ export class Multiprocessor extends Steering {
     if (hooks.onWarpTime) this.timeline = new Timeline(this.arena, hooks.onWarpTime);
   }
 
+  get isCutShort(): boolean {
+    return this.issued >= this.issueLimit;
+  }
+
   /** The first cycle that nothing has acted in yet. */
   get nextCycle(): Long {
     return this.now + +this.isInCycle;
@@ -167,7 +171,7 @@ export class Multiprocessor extends Steering {
       const { op } = warp;
       const unit = scheduler.units.get(op.unit);
       if (unit.freeAt <= now) {
-        if (this.issued >= this.issueLimit) return false;
+        if (this.isCutShort) return false;
         this.issue(scheduler, unit, warp, op, now);
         scheduler.holdUp(op.unit, unit.freeAt);
         break;

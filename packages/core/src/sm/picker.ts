@@ -1,10 +1,11 @@
 import { lowestBit } from "../bits.js";
 import type { ReadyWarps, Warp } from "../hardware.js";
 import type { PickFunction } from "../hooks.js";
-import { blame, type Clock } from "../policies/guard.js";
+import { blame } from "../policies/guard.js";
 import { Struct } from "../structs/struct.js";
 import { RunningWarp } from "../threads/warp.js";
 import type { Bank } from "./bank.js";
+import type { Multiprocessor } from "./multiprocessor.js";
 
 /** Asks a policy's function which warp issues, and is what that function sees of the scheduler. */
 export class Picker extends Struct implements ReadyWarps {
@@ -12,13 +13,14 @@ export class Picker extends Struct implements ReadyWarps {
     private readonly first: Bank,
     private readonly policy: string,
     private readonly pick: PickFunction,
-    private readonly clock: Clock,
+    private readonly sm: Multiprocessor,
   ) {
     super(first.arena);
   }
 
   /** Some warp must be issuable. */
   choose(): RunningWarp {
+    if (this.sm.isCutShort) return this.oldest();
     const warp = this.ask();
     if (!this.has(warp)) this.refuse(true);
     return warp;
@@ -79,7 +81,7 @@ export class Picker extends Struct implements ReadyWarps {
     try {
       warp = this.pick(this);
     } catch (error) {
-      throw blame(this.policy, "pick", this.clock.now, error);
+      throw blame(this.policy, "pick", this.sm.now, error);
     }
     if (!(warp instanceof RunningWarp)) this.refuse(Boolean(warp));
     return warp as RunningWarp;
@@ -90,7 +92,7 @@ export class Picker extends Struct implements ReadyWarps {
     const problem = hasPicked
       ? "it picked a warp that is not ready."
       : "it picked no warp. To hold warps back, use a gate.";
-    throw blame(this.policy, "pick", this.clock.now, new Error(problem));
+    throw blame(this.policy, "pick", this.sm.now, new Error(problem));
   }
 }
 

@@ -3,10 +3,11 @@
 import { lowestBit } from "../bits.js";
 import type { SchedulerHooks } from "../hooks.js";
 import { Unit } from "../memory-port.js";
-import type { Clock, Owned } from "../policies/guard.js";
+import type { Owned } from "../policies/guard.js";
 import { NEVER, Structs, type Int, type Long } from "../structs/struct.js";
 import { Status, type RunningWarp } from "../threads/warp.js";
 import { HELD_UP, NOT_READY, type Bank } from "./bank.js";
+import type { Multiprocessor } from "./multiprocessor.js";
 import { Picker } from "./picker.js";
 import { Seats } from "./seats.js";
 
@@ -49,11 +50,11 @@ export class Scheduler extends Unit {
     this.first = this.seats.first;
   }
 
-  obey({ policy, hooks }: Owned<SchedulerHooks>, clock: Clock): void {
+  obey({ policy, hooks }: Owned<SchedulerHooks>, sm: Multiprocessor): void {
     const { pick, greedy = false } = hooks;
     this.isGreedy = greedy;
     this.isByAge = pick === "oldest";
-    if (typeof pick === "function") this.picker = new Picker(this.first, policy, pick.bind(hooks), clock);
+    if (typeof pick === "function") this.picker = new Picker(this.first, policy, pick.bind(hooks), sm);
   }
 
   startStretch(start: Long, end: Long): void {

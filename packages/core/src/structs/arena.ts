@@ -15,6 +15,7 @@ export interface ArenaHost {
 const CHUNK_BYTES = 2 ** 15;
 const UNIT_BYTES = 16;
 const SLAB_WORDS = 2 ** 12;
+const LONG_ARRAY_WORDS = 128;
 
 /** What an arena has in common with its regions. */
 class Shared {
@@ -23,6 +24,8 @@ class Shared {
   /** Where freed structs keep their last values. The garbage collector takes a slab when nobody holds any of them. */
   slab = new Int32Array(0);
   slabUsed = 0;
+  /** Once it is disposed of: where each struct was. */
+  formerAddresses: readonly number[] = [];
 
   /** @param words It covers all that has been allocated so far. */
   constructor(
@@ -78,20 +81,20 @@ export class Arena {
     if (!this.spare.get(size)?.push(at)) this.spare.set(size, [at]);
   }
 
-  /** Lets go of the host's memory. Every struct can still be read, but no compiled method may be called. */
+  /** Lets go of the host's memory. Structs other than long arrays can still be read, but no compiled method may be called. */
   dispose(): void {
-    const numbers: Record<number, number> = { 0: 0 };
-    this.shared.structs.forEach((struct, number) => {
-      if (struct === undefined || struct.$address === 0) return;
-      numbers[struct.$at] = number;
-      this.detach(struct);
-    });
-    this.shared.words = numbers as Int32Array;
-    this.shared.linkage.structs = [];
+    const { shared } = this;
+    shared.formerAddresses = shared.structs.map((struct) => struct?.$address ?? 0);
+    for (const struct of shared.structs)
+      if (struct !== undefined && struct.$address !== 0 && struct.$size <= LONG_ARRAY_WORDS)
+        this.detach(struct);
+    shared.words = new Int32Array(0);
+    shared.linkage.structs = [];
   }
 
   structAt(address: number): Struct | undefined {
-    return this.shared.structs[this.shared.words[address >>> 2]];
+    const { shared } = this;
+    return shared.structs[shared.words[address >>> 2] ?? shared.formerAddresses.indexOf(address)];
   }
 
   private detach(struct: Struct): void {

@@ -38,6 +38,8 @@ interface BlockRoom {
   readonly isPrepared: boolean[];
 }
 
+type Identity = [row: number, values: Int32Array][];
+
 const AXES = ["x", "y", "z"] as const;
 const SHARED_GRANULE = 2 ** SHARED_GRANULE_BITS;
 
@@ -64,6 +66,7 @@ export class Launch implements OpenLaunch {
   private readonly sharedSpan: number;
   private readonly sharedEnds: number;
   private readonly rooms: BlockRoom[] = [];
+  private readonly identities: Identity[] = [];
   private readonly vacant: number[] = [];
   /** Offsets of the rows that the kernel reads, or undefined. */
   private readonly threadRows: (number | undefined)[];
@@ -279,12 +282,24 @@ export class Launch implements OpenLaunch {
       if (this.kernel.regrouping)
         this.setLanes(frame, BASE_ROWS[name], (lane) => bases[name] + (name === "SharedBase" ? 0 : 4 * lane));
     }
-    this.threadRows.forEach((row, axis) =>
-      this.setLanes(frame, row, (lane) => coordinate(WARP_SIZE * index + lane, this.settings.block, axis)),
+    for (const [row, values] of (this.identities[index] ??= this.identityOf(index)))
+      this.machine.words.set(values, (frame + row) / 4);
+  }
+
+  /** The rows that tell a warp's threads from the others of their block. */
+  private identityOf(index: number): Identity {
+    const valuesOf: [number | undefined, (lane: number) => number][] = [
+      ...this.threadRows.map((row, axis): (typeof valuesOf)[number] => [
+        row,
+        (lane) => coordinate(WARP_SIZE * index + lane, this.settings.block, axis),
+      ]),
+      [this.rowOf("%laneid"), (lane) => lane],
+      [this.rowOf("%lanemask_eq"), (lane) => 1 << lane],
+      [this.rowOf("%warpid"), () => index],
+    ];
+    return valuesOf.flatMap(([row, valueOf]): Identity =>
+      row === undefined ? [] : [[row, new Int32Array(WARP_SIZE).map((_, lane) => valueOf(lane))]],
     );
-    this.setLanes(frame, this.rowOf("%laneid"), (lane) => lane);
-    this.setLanes(frame, this.rowOf("%lanemask_eq"), (lane) => 1 << lane);
-    this.setLanes(frame, this.rowOf("%warpid"), () => index);
   }
 
   /** A task is a thread's place in the grid of all threads, x first. */
