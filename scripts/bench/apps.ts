@@ -1,4 +1,4 @@
-import { bufferMb, geometricMean, launchFile, measureRun, millions, printRow } from "./measure.js";
+import { bufferMb, geometricMean, launchFile, measureRun, millions, printRow, quickest } from "./measure.js";
 import type { Peer } from "./peer.js";
 
 /** The headline: each application on `gtx480` under `gto`, beside GPGPU-Sim. */
@@ -9,7 +9,7 @@ export function benchApps(apps: readonly string[], peer: Peer): void {
   for (const app of apps) {
     const { rate: peerRate, source } = peer(app);
     const large = measureRun(launchFile(app, "large"));
-    const small = measureRun(launchFile(app, "small"));
+    const small = quickest(() => ["run", launchFile(app, "small")]);
     rates.push(large.rate);
     if (peerRate) ratios.push(large.rate / peerRate);
     printRow(
@@ -18,7 +18,7 @@ export function benchApps(apps: readonly string[], peer: Peer): void {
       peerRate ? (large.rate / peerRate).toFixed(0) : "-",
       large.peakMb.toFixed(0),
       bufferMb(launchFile(app, "large")).toFixed(0),
-      small.wallSeconds.toFixed(2),
+      small,
       peerRate?.toFixed(0) ?? "-",
       ` (${source})`,
     );

@@ -1,7 +1,7 @@
 // What users call besides a plain run, each beside a plain run of the same work.
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { heldOut, input, measureCommand, printRow, scratchFolder, type Usage } from "./measure.js";
+import { heldOut, input, measureCommand, quickest, printRow, scratchFolder, type Usage } from "./measure.js";
 
 const SMALL = "hotspot:width=64,height=64";
 /** Shared memory with barriers, and divergent loads. */
@@ -18,11 +18,6 @@ const COMMANDS: Record<string, (workload: string) => string[]> = {
   "compare, 2 runs": (workload) => ["compare", workload, "--policy", "{gto,lrr}"],
   "sweep, 2 runs": (workload) => ["sweep", workload, "--policy", "{gto,lrr}", "--out", scratchFolder()],
 };
-
-/** A short process is easily disturbed, so it gets a few tries. */
-function quickest(command: () => string[]): string {
-  return Math.min(...[1, 2, 3].map(() => measureCommand(command()).wallSeconds)).toFixed(2);
-}
 
 const measureLarge = (command: (workload: string) => string[]): Usage[] =>
   LARGE.map((workload) => measureCommand(command(workload)));

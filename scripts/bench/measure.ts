@@ -55,6 +55,11 @@ export function measureCommand(args: readonly string[]): Usage {
   };
 }
 
+/** A short process is easily disturbed, so it gets a few tries. */
+export function quickest(command: () => string[]): string {
+  return Math.min(...[1, 2, 3].map(() => measureCommand(command()).wallSeconds)).toFixed(2);
+}
+
 export interface MeasuredRun extends Usage {
   readonly result: RunResult;
   /** Warp instructions per CPU second. */
@@ -87,4 +92,4 @@ export function printRow(name: string, ...cells: readonly string[]): void {
   console.log(name.padEnd(28) + cells.map((cell) => ` ${cell}`.padStart(13)).join(""));
 }
 
-export const millions = (rate: number): string => (rate / 1e6).toFixed(1);
+export const millions = (rate: number): string => (rate / 1e6).toFixed(rate < 1e7 ? 2 : 1);
