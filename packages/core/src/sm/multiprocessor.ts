@@ -1,17 +1,17 @@
-// An SM's clock and its issue logic: the hot path of the simulator.
+// An SM: its clock, and the ways in which its warps stop and go on.
 import type { CoreDescription } from "../description.js";
-import { NOT_KNOWN, Unit, type MemorySystem } from "../memory-port.js";
+import { Unit, type MemorySystem } from "../memory-port.js";
 import type { CombinedSmHooks } from "../policies/sm-hooks.js";
 import type { Region } from "../structs/region.js";
 import { NEVER, Structs, type Int, type Long } from "../structs/struct.js";
-import { Flow, type Operation, type Wait } from "../threads/operation.js";
 import { switchPath } from "../threads/paths.js";
-import { steer, Steering } from "../threads/steer.js";
+import { Steering } from "../threads/steer.js";
 import { Status, type RunningWarp } from "../threads/warp.js";
 import { Timers } from "../timers.js";
 import { STRETCH } from "./bank.js";
 import type { Group } from "./group.js";
-import { IssueView } from "./issue.js";
+import { schedule, visit } from "./issue.js";
+import { IssueView } from "./issue-view.js";
 import { LoadStoreUnit } from "./load-store.js";
 import { watchForStarvation } from "./progress.js";
 import { Regrouping } from "./regrouping.js";
@@ -19,17 +19,6 @@ import { Residents } from "./residents.js";
 import { Scheduler } from "./scheduler.js";
 import { StallClock } from "./stall-clock.js";
 import { Timeline } from "./timeline.js";
-
-/** When a warp has the results of all these scoreboard entries, or `NOT_KNOWN`. */
-function resultsAt(warp: RunningWarp, waits: Wait): Long {
-  let latest = warp.readyAt;
-  for (let wait: Wait | undefined = waits; wait !== undefined; wait = wait.next) {
-    const at = warp.scoreboard.get(wait.entry);
-    if (at === NOT_KNOWN) return NOT_KNOWN;
-    latest = Math.max(latest, at);
-  }
-  return latest;
-}
 
 export class Multiprocessor extends Steering {
   now: Long = 0;
@@ -46,7 +35,7 @@ export class Multiprocessor extends Steering {
   /** It visits idle cycles too. */
   private readonly stepsThrough: boolean;
   private issueLimit: Long = 0;
-  private hasActed = false;
+  hasActed = false;
   private isInCycle = false;
   loadStore!: LoadStoreUnit;
   stalls: StallClock | undefined = undefined;
@@ -55,7 +44,7 @@ export class Multiprocessor extends Steering {
   readonly residents: Residents;
   private tellsOfBarriers = false;
   /** When warps that the issuing instruction lets through may go on. */
-  private letThroughAt: Long = 0;
+  letThroughAt: Long = 0;
   readonly divergenceLatency: Long;
   private readonly barrierLatencyPerWarp: Long;
 
@@ -149,35 +138,11 @@ export class Multiprocessor extends Steering {
       const first = this.turn;
       let scheduler = first;
       do {
-        if (scheduler.wakeAt <= now && !this.visit(scheduler, now)) return false;
+        if (scheduler.wakeAt <= now && !visit(this, scheduler, now)) return false;
         next = Math.min(next, scheduler.wakeAt);
       } while ((scheduler = scheduler.next) !== first);
       now = Math.min(next, this.nextAt);
     }
-    return true;
-  }
-
-  /**
-   * Has a scheduler issue, if it can. False if the run is cut short.
-   * @inline
-   */
-  private visit(scheduler: Scheduler, now: Long): boolean {
-    do {
-      const warp = scheduler.prefer(now);
-      if (warp === undefined) {
-        scheduler.sleep(scheduler.bottleneck);
-        break;
-      }
-      const { op } = warp;
-      const unit = scheduler.units.get(op.unit);
-      if (unit.freeAt <= now) {
-        if (this.isCutShort) return false;
-        this.issue(scheduler, unit, warp, op, now);
-        scheduler.holdUp(op.unit, unit.freeAt);
-        break;
-      }
-      scheduler.sleep((scheduler.bottleneck = op.unit));
-    } while (scheduler.wakeAt <= now);
     return true;
   }
 
@@ -218,135 +183,15 @@ export class Multiprocessor extends Steering {
     this.callbackAt = this.timers.nextAt(NEVER);
   }
 
-  /** @inline */
-  private issue(scheduler: Scheduler, unit: Unit, warp: RunningWarp, op: Operation, now: Long): void {
-    const { ptxCount, next } = op;
-    if (this.stalls !== undefined) this.tellOfIssue(warp, now);
-    this.hasActed = true;
-    scheduler.take(warp);
-    scheduler.freeAt = now + op.slots;
-    unit.freeAt = now + op.interval;
-    this.issued += ptxCount;
-    warp.home.issueCount += ptxCount;
-    op.issues++;
-    op.threads += warp.size;
-    op.queuedCycles += now - warp.readyAt;
-    warp.readyAt = now + 1;
-    warp.scoreboard.set(op.entry, now + op.latency);
-
-    let earliest = now + op.delay;
-    if (op.isPlain && warp.followers === 0 && next !== warp.rejoinAt) {
-      warp.run(op.code);
-      warp.op = next;
-    } else {
-      if (!this.issueInFull(scheduler, warp, op, now)) return;
-      earliest = warp.notBefore;
-    }
-    this.schedule(scheduler, warp, earliest);
-  }
-
-  /** @apart */
-  private tellOfIssue(warp: RunningWarp, now: Long): void {
-    this.stalls!.issueIn(now);
-    this.timeline?.issue(warp, now);
-  }
-
-  /**
-   * Runs an instruction that is not plain, or is watched. True if the warp is at its next, and has yet to be scheduled.
-   * @apart
-   */
-  private issueInFull(scheduler: Scheduler, warp: RunningWarp, op: Operation, now: Long): boolean {
-    const isRegrouped = warp.home !== warp;
-    if (op.sharesUnit) this.turn = scheduler.next;
-    warp.status = Status.Issuing;
-    warp.notBefore = this.letThroughAt = now + op.delay;
-    if (op.readsClock) warp.launch.writeClock(now);
-    if (isRegrouped) this.regrouping!.execute(scheduler, warp as Group, op);
-    else warp.run(op.code);
-
-    if (op.isAccess) this.loadStore.access(warp, op, now);
-    else if (op.isAsync) this.loadStore.track(warp, op);
-    const watchers = op.watchers | warp.home.followers;
-    if (watchers !== 0) this.holdBack(warp, this.report(warp, watchers));
-
-    if (isRegrouped) this.regrouping!.steer(scheduler, warp as Group, op);
-    else if (op.flow !== Flow.Next || op.next === warp.rejoinAt) return this.moveOn(warp, op);
-    else warp.op = op.next;
-    return !isRegrouped;
-  }
-
   /**
    * Tells policies of the instruction that is issuing, and returns the cycles that they add to it.
    * @javascript
    */
-  private report(warp: RunningWarp, watchers: Int): Long {
+  report(warp: RunningWarp, watchers: Int): Long {
     this.issueView.warp = warp;
     this.addedDelay = 0;
     this.hooks.onIssue(this.issueView, watchers);
     return this.addedDelay;
-  }
-
-  /** @apart */
-  private holdBack(warp: RunningWarp, cycles: Long): void {
-    if (cycles === 0) return;
-    warp.op.policyCycles += cycles;
-    this.timeline?.awaitPolicy(warp, warp.readyAt + cycles);
-    warp.readyAt += cycles;
-    warp.notBefore += cycles;
-  }
-
-  /**
-   * Takes a warp past an instruction after which it may do anything but fall through. Says whether it can go on.
-   * @apart
-   */
-  private moveOn(warp: RunningWarp, op: Operation): boolean {
-    const { divergences } = op;
-    steer(warp, op, this);
-    if (op.divergences !== divergences) warp.notBefore += this.divergenceLatency;
-    if (warp.lanes !== 0) return true;
-    if (warp.live !== 0) {
-      warp.status = Status.Blocked;
-      this.noteWait(warp);
-    } else {
-      const { scheduler } = warp.bank!;
-      scheduler.forget(warp);
-      scheduler.seats.remove(warp);
-      this.residents.issuingWarpCycles += warp.readyAt - warp.startAt;
-      this.residents.end(warp);
-    }
-    return false;
-  }
-
-  /**
-   * Works out when the warp's next instruction can issue, and accounts for the wait.
-   * @inline
-   */
-  private schedule(scheduler: Scheduler, warp: RunningWarp, earliest: Long): void {
-    const { op, scoreboard } = warp;
-    let since = warp.readyAt;
-    if (op.loadWaits !== undefined) {
-      since = resultsAt(warp, op.loadWaits);
-      if (since === NOT_KNOWN) {
-        warp.status = Status.AwaitingLoad;
-        warp.notBefore = earliest;
-        return;
-      }
-      op.memoryCycles += since - warp.readyAt;
-    }
-    let readyAt = Math.max(
-      Math.max(since, earliest),
-      Math.max(scoreboard.get(op.wait0), scoreboard.get(op.wait1)),
-    );
-    if (op.moreWaits !== undefined) readyAt = Math.max(readyAt, resultsAt(warp, op.moreWaits));
-    op.dependenceCycles += readyAt - since;
-    this.timeline?.awaitOperands(warp, since, readyAt);
-    warp.readyAt = readyAt;
-    if ((warp.closedGates & op.gates) !== 0) {
-      warp.status = Status.Gated;
-    } else {
-      warp.status = Status.Listed;
-      scheduler.list(warp);
-    }
   }
 
   /**
@@ -356,7 +201,7 @@ export class Multiprocessor extends Steering {
    */
   resume(warp: RunningWarp, earliest: Long): void {
     const { scheduler } = warp.bank!;
-    this.schedule(scheduler, warp, Math.max(this.nextCycle, earliest));
+    schedule(this, scheduler, warp, Math.max(this.nextCycle, earliest));
     if (warp.status !== Status.Listed) return;
     scheduler.wakeAt = Math.min(scheduler.wakeAt, warp.readyAt);
     this.nextAt = Math.min(this.nextAt, warp.readyAt);
