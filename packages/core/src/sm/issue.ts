@@ -74,7 +74,7 @@ function tellOfIssue(sm: Multiprocessor, warp: RunningWarp, now: Long): void {
 
 /**
  * Runs an instruction that is not plain, or is watched. True if the warp has moved on, and is to be scheduled.
- * @apart
+ * @inline
  */
 function issueInFull(
   sm: Multiprocessor,

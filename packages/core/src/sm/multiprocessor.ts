@@ -20,6 +20,8 @@ import { Scheduler } from "./scheduler.js";
 import { StallClock } from "./stall-clock.js";
 import { Timeline } from "./timeline.js";
 
+const CUT_SHORT = -1;
+
 export class Multiprocessor extends Steering {
   now: Long = 0;
   /** The next cycle to visit, and that of the next timer or completion. */
@@ -129,21 +131,30 @@ export class Multiprocessor extends Steering {
    * @apart
    */
   private runStretch(start: Long, end: Long): boolean {
-    for (let now = start; now < end;) {
-      this.now = now;
-      if (this.timerAt <= now) this.fireTimers(now);
-      if (this.stepsThrough) this.wakeAll(now);
-      else this.nextAt = this.timerAt;
-      let next = NEVER;
-      const first = this.turn;
-      let scheduler = first;
-      do {
-        if (scheduler.wakeAt <= now && !visit(this, scheduler, now)) return false;
-        next = Math.min(next, scheduler.wakeAt);
-      } while ((scheduler = scheduler.next) !== first);
-      now = Math.min(next, this.nextAt);
+    for (let next = start; next < end; ) {
+      // Counting on lets the host start on a cycle before it has worked out that there is anything to do in it.
+      for (let now = next; now === next && now < end; now++) {
+        next = this.runCycle(now);
+        if (next === CUT_SHORT) return false;
+      }
     }
     return true;
+  }
+
+  /** Returns the next cycle to visit. */
+  private runCycle(now: Long): Long {
+    this.now = now;
+    if (this.timerAt <= now) this.fireTimers(now);
+    if (this.stepsThrough) this.wakeAll(now);
+    else this.nextAt = this.timerAt;
+    let next = NEVER;
+    const first = this.turn;
+    let scheduler = first;
+    do {
+      if (scheduler.wakeAt <= now && !visit(this, scheduler, now)) return CUT_SHORT;
+      next = Math.min(next, scheduler.wakeAt);
+    } while ((scheduler = scheduler.next) !== first);
+    return Math.min(next, this.nextAt);
   }
 
   /** @apart */
