@@ -24,7 +24,7 @@ export function visit(sm: Multiprocessor, scheduler: Scheduler, now: Long): bool
     if (unit.freeAt <= now) {
       if (sm.isCutShort) return false;
       issue(sm, scheduler, unit, warp, op, now);
-      scheduler.holdUp(op.unit, unit.freeAt);
+      scheduler.goOn(op.unit, unit.freeAt);
       break;
     }
     scheduler.sleep((scheduler.bottleneck = op.unit));

@@ -31,6 +31,7 @@ export class Scheduler extends Unit {
   private isGreedy = false;
   /** If it is greedy and has one bank: the last warp's place, as a mask. */
   private favoured: Int = 0;
+  private hadChoice = false;
   /** The unit that last turned out to be busy. */
   bottleneck: Int = 0;
   /** It picks the oldest warp, perhaps greedily. */
@@ -79,6 +80,7 @@ export class Scheduler extends Unit {
     if (!this.isByAge || first.next !== undefined) return this.preferOtherwise(now);
     const due = first.dueAt((now - this.start) | 0);
     const again = due & this.favoured;
+    this.hadChoice = (due & (due - 1)) !== 0;
     return due === 0 ? undefined : first.warps.get(lowestBit(again === 0 ? due : again));
   }
 
@@ -91,10 +93,19 @@ export class Scheduler extends Unit {
   }
 
   /**
+   * It has issued to a unit, which is busy until then.
+   * @inline
+   */
+  goOn(unit: Int, freeAt: Long): void {
+    if (this.hadChoice && freeAt <= this.freeAt) this.wakeAt = this.freeAt;
+    else this.holdUp(unit, freeAt);
+  }
+
+  /**
    * Puts off the warps that need a unit until it is free, and works out when to wake.
    * @inline
    */
-  holdUp(unit: Int, freeAt: Long): void {
+  private holdUp(unit: Int, freeAt: Long): void {
     const { start, first } = this;
     const until = timeOf(freeAt, start);
     let soonest = first.holdUp(unit, until);
