@@ -1,4 +1,4 @@
-// The build step that compiles a package's hot methods to WebAssembly. docs/speed.md says what it accepts.
+// The build step that compiles a package's hot methods to WebAssembly. docs/timing-model.md says what it accepts.
 import { join } from "node:path";
 import type { Plugin } from "esbuild";
 import ts from "typescript";

@@ -1,5 +1,5 @@
 // The timing model is ordinary TypeScript, and runs as it is written. For speed, the build also compiles its hot
-// methods to WebAssembly, and moves the fields that those use into a record in an arena. docs/speed.md has the rules.
+// methods to WebAssembly, and moves the fields that those use into a record in an arena. docs/timing-model.md has the rules.
 import type { Arena } from "./arena.js";
 
 /** A whole number of 32 bits: a mask, an index or a size. */
