@@ -99,13 +99,15 @@ export function linker(module: Module): string {
     const call = `${struct}.${method.name.getText()}(${args.join(", ")})`;
     return `${nameOf(method)}(${names.join(", ")}) { const result = ${call}; return ${toWasm(result, "result")}; }`;
   });
+  // As numbers it loads faster than base64, which only a loop can decode where there is no Buffer.
+  const bytes = module.encode();
+  const words = new Int32Array(Math.ceil(bytes.length / 4));
+  new Uint8Array(words.buffer).set(bytes);
   return `
     let module;
     function compile() {
-      const text = atob("${Buffer.from(module.encode()).toString("base64")}");
-      const bytes = new Uint8Array(text.length);
-      for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-      return new WebAssembly.Module(bytes);
+      const words = new Int32Array(JSON.parse("[${words}]"));
+      return new WebAssembly.Module(new Uint8Array(words.buffer, 0, ${bytes.length}));
     }
     export function link(linkage) {
       const { host: { memory, kernels }, methods } = linkage;
