@@ -115,7 +115,11 @@ export class Expressions {
     const variable = this.variables.get(declaration);
     if (variable) return variable.value;
     const isConstant = ts.isVariableDeclaration(declaration) && declaration.parent.flags & ts.NodeFlags.Const;
-    return isConstant ? this.value(declaration.initializer!) : refuse(node, "it is not a constant.");
+    if (!isConstant) refuse(node, "it is not a constant.");
+    const value = this.value(declaration.initializer!);
+    const kind = declaration.type && this.source.kindOf(declaration, declaration.type);
+    const type = kind ? WASM_TYPES[kind] : value.type;
+    return type === value.type ? value : { code: widen(node, value, type), type, constant: value.constant };
   }
 
   private fieldOf(node: ts.Node, declaration: ts.Declaration | undefined): Field {
@@ -253,10 +257,13 @@ export class Expressions {
         ...(ts.isMethodDeclaration(routine) ? ["this"] : []),
         ...routine.parameters.map(({ name }) => name.getText()),
       ];
-      return {
-        code: instruction.replace(/\$(\w+)/g, (_, name) => args[names.indexOf(name)] ?? `$${name}`),
-        type,
-      };
+      // The instruction may name its arguments twice, or in another order.
+      const saved = args.map((code, index) => this.save({ code, type: types[index] }));
+      const code = instruction.replace(
+        /\$(\w+)/g,
+        (all, name) => saved[names.indexOf(name)]?.[1].code ?? all,
+      );
+      return after(saved.map(([save]) => save).join(" "), { code, type });
     }
     if (!hasModifier(routine, ts.ModifierFlags.Abstract))
       return { code: `(call ${this.module.labelOf(routine)} ${args.join(" ")})`, type };

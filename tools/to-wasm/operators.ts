@@ -1,5 +1,6 @@
 // JavaScript's arithmetic, in WebAssembly's text format. Operands are widened to the larger type, and never narrowed
-// unless the source says so.
+// unless the source says so. Two things are left to the source: a result that is kept or compared as an Int must fit
+// one, and a whole number must not be divided by 0, which traps.
 import ts from "typescript";
 import { refuse, type WasmType } from "./source.js";
 
@@ -7,6 +8,8 @@ export interface Value {
   readonly code: string;
   readonly type: WasmType;
   readonly constant?: number;
+  /** For arithmetic on Ints: the same in 64 bits, where it cannot overflow. */
+  readonly exact?: string;
 }
 
 const WIDTHS: readonly WasmType[] = ["i32", "i64", "f64"];
@@ -14,7 +17,7 @@ const WIDTHS: readonly WasmType[] = ["i32", "i64", "f64"];
 /** Adding it leaves a whole number below 2^51 in the low bits of a float, which is much faster than V8's conversion. */
 const SHIFTER = 2 ** 52 + 2 ** 51;
 
-const ARITHMETIC: Record<string, string> = { "+": "add", "-": "sub", "*": "mul", "%": "rem_s" };
+const ARITHMETIC: Record<string, string> = { "+": "add", "-": "sub", "*": "mul" };
 const COMPARISONS: Record<string, string> = {
   "===": "eq",
   "!==": "ne",
@@ -45,8 +48,9 @@ export function widest(...values: Value[]): WasmType {
   return WIDTHS[Math.max(...values.map(({ type }) => WIDTHS.indexOf(type)))];
 }
 
-export function widen(node: ts.Node, { code, type }: Value, to: WasmType): string {
+export function widen(node: ts.Node, { code, type, exact }: Value, to: WasmType): string {
   if (type === to) return code;
+  if (exact) return widen(node, { code: exact, type: "i64" }, to);
   if (!WIDTHS.includes(type) || WIDTHS.indexOf(type) > WIDTHS.indexOf(to))
     refuse(node, `an ${type} does not fit an ${to}. Give it a wider type, or cut it with \`| 0\`.`);
   return to === "i64" ? `(i64.extend_i32_s ${code})` : `(f64.convert_${type}_s ${code})`;
@@ -67,9 +71,15 @@ export function binary(node: ts.Node, operator: string, a: Value, b: Value): Val
   if (operator === "**" && a.constant !== undefined && b.constant !== undefined)
     return literal(a.constant ** b.constant);
   if (operator === "/") return apply(node, "div", a, b, "f64");
-  if (operator in ARITHMETIC) return apply(node, ARITHMETIC[operator], a, b);
+  if (operator === "%" && widest(a, b) !== "f64") return apply(node, "rem_s", a, b);
+  if (operator in ARITHMETIC) {
+    const result = apply(node, ARITHMETIC[operator], a, b);
+    return result.type === "i32"
+      ? { ...result, exact: apply(node, ARITHMETIC[operator], a, b, "i64").code }
+      : result;
+  }
   if (operator in COMPARISONS) return int(apply(node, COMPARISONS[operator], a, b).code);
-  if (operator === ">>>" && !b.constant) refuse(node, "its result may not fit an Int.");
+  if (operator === ">>>" && (b.constant ?? 0) % 32 === 0) refuse(node, "its result may not fit an Int.");
   if (operator in BITWISE) return int(`(i32.${BITWISE[operator]} ${low32(node, a)} ${low32(node, b)})`);
   return refuse(node, `there is no ${operator} on these operands.`);
 }
@@ -77,6 +87,7 @@ export function binary(node: ts.Node, operator: string, a: Value, b: Value): Val
 export function unary(node: ts.PrefixUnaryExpression, value: Value): Value {
   switch (node.operator) {
     case ts.SyntaxKind.MinusToken:
+      if (value.type === "f64") return { code: `(f64.neg ${value.code})`, type: "f64" };
       return value.constant === undefined ? binary(node, "-", literal(0), value) : literal(-value.constant);
     case ts.SyntaxKind.TildeToken:
       return binary(node, "^", value, literal(-1));
@@ -96,12 +107,22 @@ export function math(
 ): Value {
   if (name === "imul") return int(`(i32.mul ${low32(node, a)} ${low32(node, b)})`);
   if (name === "clz32") return int(`(i32.clz ${low32(node, a)})`);
-  if (name === "round") return math(node, "floor", [binary(node, "+", a, literal(0.5))], save);
+  if (name === "round") {
+    // Adding a half first would round up the float just below it.
+    const [saveA, given] = save({ code: widen(node, a, "f64"), type: "f64" });
+    const [saveUp, up] = save(math(node, "ceil", [given], save));
+    const isTooFar = binary(node, ">", binary(node, "-", up, literal(0.5)), given);
+    return {
+      code: `(block (result i64) ${saveA} ${saveUp} ${binary(node, "-", up, isTooFar).code})`,
+      type: "i64",
+    };
+  }
   if (name === "floor" || name === "ceil") {
     const bits = `(i64.reinterpret_f64 (f64.add (f64.${name} ${widen(node, a, "f64")}) (f64.const ${SHIFTER})))`;
     return { code: `(i64.sub ${bits} (i64.reinterpret_f64 (f64.const ${SHIFTER})))`, type: "i64" };
   }
   if (name !== "max" && name !== "min") refuse(node, `Math.${name} is not supported.`);
+  if (b === undefined) refuse(node, "it takes two arguments.");
   const type = widest(a, b);
   const [[saveA, first], [saveB, second]] = [a, b].map((one) => save({ code: widen(node, one, type), type }));
   const takesFirst = binary(node, name === "max" ? ">" : "<", first, second).code;

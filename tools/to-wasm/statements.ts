@@ -27,6 +27,8 @@ export function translate(routine: Routine, label: string, module: Surroundings)
     if (!ts.isObjectBindingPattern(name)) refuse(name, "only a struct may be taken apart.");
     const [save, struct] = expressions.save(value);
     const members = name.elements.map((element) => {
+      if (element.initializer || element.dotDotDotToken || !ts.isIdentifier(element.name))
+        refuse(element, "only names may be taken from a struct.");
       const key = (element.propertyName ?? element.name).getText();
       const member = source.checker.getTypeAtLocation(initializer!).getProperty(key)?.valueDeclaration;
       const { code, type } = expressions.member(element, struct, member);
