@@ -57,7 +57,10 @@ const enum Tag {
   Line = 0,
   State = 4,
   LastUse = 8,
-  /** The low 32 bits of the cycle. */
+  /**
+   * The low 32 bits of the cycle. So once in 2^32 cycles a place may seem to wait for data again, though for no
+   * longer than another does.
+   */
   ArrivesAt = 12,
   Group = 16,
 }

@@ -335,7 +335,7 @@ export class Engine implements Host {
     const isWaitingForPolicy = (sm: Multiprocessor): boolean =>
       sm.residents.first === undefined || isStuck(sm);
     const isUnderWay = (launch: RunningLaunch): boolean =>
-      launch.accessesInFlight > 0 || launch.endAt >= this.now;
+      hasFinishedBlocks(launch) || launch.accessesInFlight > 0 || launch.endAt >= this.now;
     if (this.sms.every(isWaitingForPolicy) && !this.launches.some(isUnderWay)) throw explainHang(this);
   }
 
