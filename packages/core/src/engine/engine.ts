@@ -306,8 +306,8 @@ export class Engine implements Host {
     this.memory.advance(start, end);
     this.now = end;
     // Where nobody looks at the SMs in between, each takes its replies in its turn, while the host has it in cache.
-    if (!hasActed || this.isAttended || issued >= this.allowedIssues || this.launches.some(hasFinishedBlocks))
-      this.memory.deliver();
+    const mayEnd = issued >= this.allowedIssues || this.launches.some(hasFinishedBlocks);
+    if (!hasActed || mayEnd || this.isAttended) this.memory.deliver();
     this.mayDispatch = this.dispatch.isUpToPolicies ? hasActed : hasFreedRoom;
 
     this.noteWork(issued, this.launches[0], this.whereabouts);

@@ -4,6 +4,7 @@ import { isStuck, nextIssueAt } from "../sm/progress.js";
 import { NEVER, Struct, Structs, type Int, type Long } from "../structs/struct.js";
 import { BYTES_WORTH_A_MISS, HOST_CACHE_BYTES } from "../structs/warm.js";
 
+/** About how many misses in the host's cache an SM's work so far would have cost. */
 function workOf(sm: Multiprocessor): Long {
   return sm.issued + 2 * sm.loadStore.globalLines;
 }
@@ -18,7 +19,6 @@ export class SmArray extends Struct {
   /** For each SM, whether to warm it before its turn, to judge by its last. */
   private readonly isCold: Int32Array;
   private readonly count: Int;
-
   /** A policy must be looked after between quanta. */
   private readonly isSupervised: boolean;
 
@@ -26,7 +26,6 @@ export class SmArray extends Struct {
     super(sms[0].region.arena);
     this.sms = Structs.of(this.arena, sms);
     this.isCold = this.arena.ints(sms.length);
-
     this.count = sms.length;
     this.isSupervised = sms.some(({ hooks }) => hooks.onStuck ?? hooks.allocator);
   }

@@ -131,7 +131,7 @@ export class Multiprocessor extends Steering {
    * @apart
    */
   private runStretch(start: Long, end: Long): boolean {
-    for (let next = start; next < end; ) {
+    for (let next = start; next < end;) {
       // Counting on lets the host start on a cycle before it has worked out that there is anything to do in it.
       for (let now = next; now === next && now < end; now++) {
         next = this.runCycle(now);

@@ -2,12 +2,12 @@ import { Arena } from "./arena.js";
 import { Struct, type Int, type Long } from "./struct.js";
 import { warm } from "./warm.js";
 
-class Stretch extends Struct {
+class Extent extends Struct {
   constructor(
     arena: Arena,
     readonly address: Int,
     public bytes: Int,
-    readonly next: Stretch | undefined,
+    readonly next: Extent | undefined,
   ) {
     super(arena);
   }
@@ -18,20 +18,20 @@ export class Region extends Struct {
   /** What is made in it belongs to the region. */
   readonly inside: Arena;
   bytes: Long = 0;
-  private newest: Stretch | undefined = undefined;
+  private newest: Extent | undefined = undefined;
 
   constructor(arena: Arena) {
     super(arena);
     this.inside = new Arena(arena.host, arena, (address, bytes) => {
       const { newest } = this;
       this.bytes += bytes;
-      if (newest && (newest.address + newest.bytes - address) % 2 ** 32 === 0) newest.bytes += bytes;
-      else this.newest = new Stretch(arena, address, bytes, newest);
+      if (newest && (newest.address >>> 0) + newest.bytes === address) newest.bytes += bytes;
+      else this.newest = new Extent(arena, address, bytes, newest);
     });
   }
 
   warm(): void {
-    for (let stretch = this.newest; stretch !== undefined; stretch = stretch.next)
-      warm(stretch.address, stretch.bytes);
+    for (let extent = this.newest; extent !== undefined; extent = extent.next)
+      warm(extent.address, extent.bytes);
   }
 }
