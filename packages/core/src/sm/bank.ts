@@ -2,6 +2,7 @@
 // it might issue. A few SIMD instructions then find the warps that are due, or when the next one is.
 // A byte counts from the start of a stretch, so an SM runs a quantum in stretches.
 import {
+  atMost,
   bitsOf,
   byteAt,
   bytesAt,
@@ -65,9 +66,16 @@ export class Bank extends Struct {
   dueAt(time: Int): Int {
     const { bytes } = this;
     const limit = sixteen(time);
-    const low = equal(greater(bytesAt(bytes, 0), limit), limit);
-    const high = equal(greater(bytesAt(bytes, HALF), limit), limit);
-    return bitsOf(low) | (bitsOf(high) << HALF);
+    return bitsOf(atMost(bytesAt(bytes, 0), limit)) | (bitsOf(atMost(bytesAt(bytes, HALF), limit)) << HALF);
+  }
+
+  /** The earliest time of the other places. */
+  soonestAfter(time: Int): Int {
+    const { bytes } = this;
+    const limit = sixteen(time);
+    const low = bytesAt(bytes, 0);
+    const high = bytesAt(bytes, HALF);
+    return least(lesser(greater(low, atMost(low, limit)), greater(high, atMost(high, limit))));
   }
 
   placesNeeding(unit: Int): Int {

@@ -131,12 +131,9 @@ export class Multiprocessor extends Steering {
    * @apart
    */
   private runStretch(start: Long, end: Long): boolean {
-    for (let next = start; next < end;) {
-      // Counting on lets the host start on a cycle before it has worked out that there is anything to do in it.
-      for (let now = next; now === next && now < end; now++) {
-        next = this.runCycle(now);
-        if (next === CUT_SHORT) return false;
-      }
+    for (let now = start; now < end;) {
+      now = this.runCycle(now);
+      if (now === CUT_SHORT) return false;
     }
     return true;
   }
@@ -151,7 +148,9 @@ export class Multiprocessor extends Steering {
     const first = this.turn;
     let scheduler = first;
     do {
-      if (scheduler.wakeAt <= now && !visit(this, scheduler, now)) return CUT_SHORT;
+      // A due scheduler's `wakeAt` is `now`, and the host has that long before it has the least of them all.
+      const { wakeAt } = scheduler;
+      if (wakeAt <= now && !visit(this, scheduler, wakeAt)) return CUT_SHORT;
       next = Math.min(next, scheduler.wakeAt);
     } while ((scheduler = scheduler.next) !== first);
     return Math.min(next, this.nextAt);
@@ -211,11 +210,8 @@ export class Multiprocessor extends Steering {
    * @apart
    */
   resume(warp: RunningWarp, earliest: Long): void {
-    const { scheduler } = warp.bank!;
-    schedule(this, scheduler, warp, Math.max(this.nextCycle, earliest));
-    if (warp.status !== Status.Listed) return;
-    scheduler.wakeAt = Math.min(scheduler.wakeAt, warp.readyAt);
-    this.nextAt = Math.min(this.nextAt, warp.readyAt);
+    schedule(this, warp.bank!.scheduler, warp, Math.max(this.nextCycle, earliest));
+    if (warp.status === Status.Listed) this.nextAt = Math.min(this.nextAt, warp.readyAt);
   }
 
   resumeAfterLoad(warp: RunningWarp): void {

@@ -17,7 +17,7 @@ function timeOf(cycle: Long, start: Long): Int {
 
 /** As a unit, it is busy while an instruction takes several issue slots. */
 export class Scheduler extends Unit {
-  /** The next cycle in which it may have something to do. */
+  /** The next cycle in which it may have something to do. Between visits, it is never in the past. */
   wakeAt: Long = 0;
   /** The first cycle of the stretch, and the first after it. */
   private start: Long = 0;
@@ -31,7 +31,6 @@ export class Scheduler extends Unit {
   private isGreedy = false;
   /** If it is greedy and has one bank: the last warp's place, as a mask. */
   private favoured: Int = 0;
-  private hadChoice = false;
   /** The unit that last turned out to be busy. */
   bottleneck: Int = 0;
   /** It picks the oldest warp, perhaps greedily. */
@@ -77,10 +76,13 @@ export class Scheduler extends Unit {
   prefer(now: Long): RunningWarp | undefined {
     const { first } = this;
     if (this.freeAt > now) return undefined;
+    const time = (now - this.start) | 0;
+    const due = first.dueAt(time);
+    // When another warp is due can be worked out now, while the host waits for the chosen one's records.
+    const isAlone = (due & (due - 1)) === 0;
+    this.wakeAt = this.start + (first.soonestAfter(time) & -+isAlone);
     if (!this.isByAge || first.next !== undefined) return this.preferOtherwise(now);
-    const due = first.dueAt((now - this.start) | 0);
     const again = due & this.favoured;
-    this.hadChoice = (due & (due - 1)) !== 0;
     return due === 0 ? undefined : first.warps.get(lowestBit(again === 0 ? due : again));
   }
 
@@ -97,8 +99,8 @@ export class Scheduler extends Unit {
    * @inline
    */
   goOn(unit: Int, freeAt: Long): void {
-    if (this.hadChoice && freeAt <= this.freeAt) this.wakeAt = this.freeAt;
-    else this.holdUp(unit, freeAt);
+    if (freeAt > this.freeAt) this.holdUp(unit, freeAt);
+    else this.wakeAt = Math.max(this.wakeAt, this.freeAt);
   }
 
   /**
@@ -132,7 +134,9 @@ export class Scheduler extends Unit {
     if (readyAt >= this.end) {
       bank.later |= 1 << place;
     } else {
-      bank.list(place, timeOf(Math.max(readyAt, this.units.get(unit).freeAt), this.start), unit);
+      const dueAt = Math.max(readyAt, this.units.get(unit).freeAt);
+      this.wakeAt = Math.min(this.wakeAt, dueAt);
+      bank.list(place, timeOf(dueAt, this.start), unit);
     }
   }
 
@@ -173,6 +177,7 @@ export class Scheduler extends Unit {
   private preferOtherwise(now: Long): RunningWarp | undefined {
     const { last, first, picker } = this;
     const time = (now - this.start) | 0;
+    if (first.next !== undefined) this.wakeAt = now;
     if (this.isGreedy && this.holds(last) && last!.bank!.timeOf(last!.place) <= time) return last;
     if (picker !== undefined) return this.markIssuable(now) ? picker.choose() : undefined;
     return (this.isByAge ? undefined : this.firstYounger(time)) ?? firstDue(first, -1, time);

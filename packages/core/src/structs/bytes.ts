@@ -48,6 +48,11 @@ export function equal(a: Vector, b: Vector): Vector {
   return a.map((value, lane) => (value === b[lane] ? 255 : 0));
 }
 
+/** @wasm-instruction (i8x16.le_u $a $b) */
+export function atMost(a: Vector, b: Vector): Vector {
+  return equal(lesser(a, b), a);
+}
+
 /**
  * One bit for each lane of a comparison.
  * @wasm-instruction (i8x16.bitmask $bytes)
