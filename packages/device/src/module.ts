@@ -92,14 +92,17 @@ export class Module {
     const kernel = this.fitted(name, options);
     const { grid, block } = checkShape(kernel, options, engine.description.maxThreadsPerBlock);
     if (independentTasks) checkIndependent(kernel, sharedBytes, [...grid, ...block]);
-    const bound = { grid, block, dynamicSharedBytes: sharedBytes, args: packArguments(kernel, args) };
+    const { sms } = engine.description;
+    const packed = packArguments(kernel, args);
     engine.enqueue({
-      ...bound,
       kernel,
+      grid,
+      block,
+      dynamicSharedBytes: sharedBytes,
       stream,
       independentTasks,
       functional: this.host.functional || options.functional === true,
-      open: () => kernel.bind({ ...bound, sms: engine.description.sms, print }),
+      open: () => kernel.bind({ grid, block, dynamicSharedBytes: sharedBytes, args: packed, sms, print }),
     });
   }
 

@@ -7,6 +7,8 @@ const FLAGS = [
   "--no-parallel-scavenge",
   // A simulation never returns to the event loop, so that task would start a full collection just as the process ends.
   "--no-incremental-marking-task",
+  // On a machine with much memory, garbage would otherwise grow to three times what is in use.
+  "--heap-growing-percent=100",
 ];
 
 /**

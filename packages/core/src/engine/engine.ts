@@ -17,7 +17,8 @@ import { isStuck, STARVATION_CYCLES, whereaboutsOn } from "../sm/progress.js";
 import type { Arena } from "../structs/arena.js";
 import { Region } from "../structs/region.js";
 import { NEVER } from "../structs/struct.js";
-import { RunningLaunch, type LaunchRequest } from "../threads/launch.js";
+import { blockSizeOf, RunningLaunch, type LaunchRequest } from "../threads/launch.js";
+import { checkFit } from "../threads/occupancy.js";
 import type { Pipeline } from "../threads/decoded-kernel.js";
 import { Spares } from "../threads/spares.js";
 import { describeWhereabouts, type Whereabouts } from "../threads/whereabouts.js";
@@ -94,7 +95,11 @@ export class Engine implements Host {
 
   private readonly streams = new Streams({
     isRunning: (stream) => this.launches.some((launch) => launch.stream === stream),
-    start: (launch) => (launch.request.functional ? this.runFunctionally(launch) : this.start(launch)),
+    start: ({ id, request }) => {
+      const launch = new RunningLaunch(this.options.arena, id, request, this.description);
+      if (request.functional) this.runFunctionally(launch);
+      else this.start(launch);
+    },
   });
   private readonly timeline: Timeline;
   private readonly smArray: SmArray;
@@ -174,12 +179,11 @@ export class Engine implements Host {
 
   /** Throws an `InputError` if a block fits no SM. */
   enqueue(request: LaunchRequest): void {
-    const launch = new RunningLaunch(this.options.arena, this.launchCount, request, this.description);
-    this.launchCount++;
-    this.enqueueStep(launch.stream, launch);
+    checkFit(this.description, request.kernel.name, blockSizeOf(request));
+    this.streams.add(request.stream, { id: this.launchCount++, request }, this.seconds);
   }
 
-  enqueueStep(stream: number, step: StreamStep | RunningLaunch): void {
+  enqueueStep(stream: number, step: StreamStep): void {
     this.streams.add(stream, step, this.seconds);
   }
 

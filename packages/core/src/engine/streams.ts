@@ -1,5 +1,5 @@
 // Each stream's launches and other steps, in order. Times here are seconds since the run began.
-import { RunningLaunch } from "../threads/launch.js";
+import type { LaunchRequest } from "../threads/launch.js";
 
 /** Something other than a launch that takes its turn in a stream, such as a copy or an event. */
 export interface StreamStep {
@@ -12,8 +12,20 @@ export interface StreamStep {
   perform?(seconds: number): void;
 }
 
+export interface QueuedLaunch {
+  readonly id: number;
+  readonly request: LaunchRequest;
+}
+
+/** A list, since taking the first item of a long array moves all the others. */
+interface Queued {
+  readonly work: QueuedLaunch | StreamStep;
+  next: Queued | undefined;
+}
+
 interface Stream {
-  readonly queue: (RunningLaunch | StreamStep)[];
+  first: Queued | undefined;
+  last: Queued;
   /** When the last thing that it began is done. */
   freeAt: number;
   /** A step that has begun and is not done. */
@@ -23,7 +35,7 @@ interface Stream {
 export interface Launcher {
   isRunning(stream: number): boolean;
   /** A launch without timing has ended when this returns. */
-  start(launch: RunningLaunch): void;
+  start(launch: QueuedLaunch): void;
 }
 
 export class Streams {
@@ -37,9 +49,14 @@ export class Streams {
     return this.streams.size === 0;
   }
 
-  add(id: number, work: RunningLaunch | StreamStep, now: number): void {
-    if (!this.streams.has(id)) this.streams.set(id, { queue: [], freeAt: now, step: undefined });
-    this.streams.get(id)!.queue.push(work);
+  add(id: number, work: Queued["work"], now: number): void {
+    const queued: Queued = { work, next: undefined };
+    const stream = this.streams.get(id);
+    if (!stream)
+      return void this.streams.set(id, { first: queued, last: queued, freeAt: now, step: undefined });
+    if (stream.first) stream.last.next = queued;
+    else stream.first = queued;
+    stream.last = queued;
   }
 
   noteLaunchEnd(id: number, seconds: number): void {
@@ -67,7 +84,7 @@ export class Streams {
       for (const [id, stream] of this.streams) {
         if (this.begin(id, stream)) hasStepped = true;
         if (stream.step) this.nextDoneAt = Math.min(this.nextDoneAt, stream.freeAt);
-        else if (stream.queue.length === 0) this.streams.delete(id);
+        else if (!stream.first) this.streams.delete(id);
       }
     }
   }
@@ -75,16 +92,16 @@ export class Streams {
   /** Goes as far as something that takes time or must wait. Says whether it finished any step. */
   private begin(id: number, stream: Stream): boolean {
     let hasStepped = false;
-    while (stream.queue.length > 0 && !stream.step && !this.launcher.isRunning(id)) {
-      const [work] = stream.queue;
-      if (work instanceof RunningLaunch) {
-        stream.queue.shift();
+    while (stream.first && !stream.step && !this.launcher.isRunning(id)) {
+      const { work } = stream.first;
+      if ("request" in work) {
+        stream.first = stream.first.next;
         this.launcher.start(work);
         continue;
       }
       const endsAt = work.endsAt ? work.endsAt(stream.freeAt) : stream.freeAt;
       if (endsAt === undefined) break;
-      stream.queue.shift();
+      stream.first = stream.first.next;
       if (endsAt > stream.freeAt) {
         stream.step = work;
         stream.freeAt = endsAt;

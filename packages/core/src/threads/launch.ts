@@ -1,13 +1,14 @@
 import type { CoreDescription } from "../description.js";
-import { InputError } from "../errors.js";
-import { RESOURCES, type Launch, type Resource, type Resources } from "../hardware.js";
-import { Outcome, WARP_SIZE, type Dim3, type Execution, type Kernel } from "../program.js";
+import type { Launch, Resource, Resources } from "../hardware.js";
+import { Outcome, type Dim3, type Execution, type Kernel } from "../program.js";
 import type { LaunchResult } from "../results.js";
 import type { Arena } from "../structs/arena.js";
 import { Struct, type Int, type Long, type Structs } from "../structs/struct.js";
 import type { DecodedKernel } from "./decoded-kernel.js";
+import { occupancyOf, type BlockSize } from "./occupancy.js";
 import type { Operation } from "./operation.js";
 import { Share } from "./share.js";
+import { TakenSet } from "./taken-set.js";
 
 /** What the host asks for. */
 export interface LaunchRequest {
@@ -27,73 +28,12 @@ function volume([x, y, z]: Dim3): number {
   return x * y * z;
 }
 
-const roundUp = (amount: number, unit: number): number => Math.ceil(amount / unit) * unit;
-
-export function capacityOf({ sm }: CoreDescription): Resources {
-  return { blocks: sm.blocks, warps: sm.warps, registers: sm.registers, sharedBytes: sm.sharedBytes };
-}
-
-export interface Occupancy {
-  readonly needs: Resources;
-  readonly blocksPerSm: number;
-  readonly limitedBy: Resource;
-}
-
-/** How many blocks fit an SM. `registers` is per thread and `sharedBytes` per block. */
-export function occupancyOf(
-  description: CoreDescription,
-  { threads, registers, sharedBytes }: { threads: number; registers: number; sharedBytes: number },
-): Occupancy {
-  const { sm } = description;
-  const warps = Math.ceil(threads / WARP_SIZE);
-  const needs = {
-    blocks: 1,
-    warps,
-    registers: warps * WARP_SIZE * roundUp(registers, sm.registerUnit),
-    sharedBytes: roundUp(sharedBytes + sm.sharedReserved, sm.sharedUnit),
+export function blockSizeOf({ kernel, block, dynamicSharedBytes }: LaunchRequest): BlockSize {
+  return {
+    threads: volume(block),
+    registers: kernel.registers,
+    sharedBytes: kernel.sharedBytes + dynamicSharedBytes,
   };
-  const capacity = capacityOf(description);
-  const room = (resource: Resource): number =>
-    needs[resource] === 0 ? Infinity : Math.floor(capacity[resource] / needs[resource]);
-  // A tie goes to the warp slots: when they are full, nothing else is worth freeing.
-  const limitedBy = RESOURCES.reduce<Resource>(
-    (least, other) => (room(other) < room(least) ? other : least),
-    "warps",
-  );
-  return { needs, blocksPerSm: room(limitedBy), limitedBy };
-}
-
-const REMEDIES: Record<Resource, [what: string, remedy: string]> = {
-  blocks: ["block slots", "Raise sm.blocks"],
-  warps: ["warp slots", "Use a smaller block, or raise sm.warps"],
-  registers: ["registers", "Use a smaller block or fewer registers a thread, or raise sm.registers"],
-  sharedBytes: ["bytes of shared memory", "Use less shared memory, or raise sm.sharedBytes"],
-};
-
-/** Which numbers from 0 up have been taken. It needs no memory while they are taken in order. */
-export class TakenSet {
-  lowestFree = 0;
-  private bits: Uint8Array | undefined = undefined;
-
-  constructor(private readonly size: number) {}
-
-  has(item: number): boolean {
-    if (item < this.lowestFree) return true;
-    return this.bits !== undefined && (this.bits[Math.floor(item / 8)] & (1 << (item & 7))) !== 0;
-  }
-
-  /** False if there is no such number, or it was taken before. */
-  take(item: number): boolean {
-    if (!Number.isInteger(item) || item >= this.size || this.has(item)) return false;
-    if (item === this.lowestFree) {
-      do this.lowestFree++;
-      while (this.lowestFree < this.size && this.has(this.lowestFree));
-    } else {
-      this.bits ??= new Uint8Array(Math.ceil(this.size / 8));
-      this.bits[Math.floor(item / 8)] |= 1 << (item & 7);
-    }
-    return true;
-  }
 }
 
 export class RunningLaunch extends Struct implements Launch {
@@ -151,18 +91,7 @@ export class RunningLaunch extends Struct implements Launch {
     this.placed = new TakenSet(this.blockCount);
     this.tasks = new TakenSet(this.blockCount * this.threadsPerBlock);
 
-    const { needs, blocksPerSm, limitedBy } = occupancyOf(description, {
-      threads: this.threadsPerBlock,
-      registers: this.kernel.registers,
-      sharedBytes: this.sharedBytes,
-    });
-    if (blocksPerSm === 0) {
-      const [what, remedy] = REMEDIES[limitedBy];
-      throw new InputError(
-        `Kernel ${this.kernel.name}: a block of ${this.threadsPerBlock} threads fits no SM. It needs ` +
-          `${needs[limitedBy]} ${what}, and an SM has ${capacityOf(description)[limitedBy]}. ${remedy}.`,
-      );
-    }
+    const { needs, blocksPerSm, limitedBy } = occupancyOf(description, blockSizeOf(request));
     this.needs = needs;
     this.wholeShare = new Share(arena, needs);
     this.blockShare = new Share(arena, { ...needs, warps: 0, registers: 0 });
@@ -183,10 +112,6 @@ export class RunningLaunch extends Struct implements Launch {
 
   get isRegrouped(): boolean {
     return this.decoded?.pipeline === "regrouped";
-  }
-
-  private get sharedBytes(): number {
-    return this.kernel.sharedBytes + this.request.dynamicSharedBytes;
   }
 
   isPlaced(block: number): boolean {
@@ -238,7 +163,7 @@ export class RunningLaunch extends Struct implements Launch {
       grid: this.grid,
       block: this.block,
       registers: this.kernel.registers,
-      sharedBytes: this.sharedBytes,
+      sharedBytes: blockSizeOf(this.request).sharedBytes,
       warpInstructions: counts.warpInstructions - this.countsBefore.warpInstructions,
       threadInstructions: counts.threadInstructions - this.countsBefore.threadInstructions,
       blocksPerSm: this.blocksPerSm,
