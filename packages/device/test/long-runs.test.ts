@@ -35,13 +35,15 @@ function fiveLaunches(preset, launchLatency) {
 }
 
 test.each(["gtx480", "h100"])(
-  "on %s, launches that span cycle 2^31, or come after 2^32, run as early ones do",
+  "on %s, launches that span cycle 2^31 or 2^32 run as early ones do",
   (preset) => {
-    // With waits so much short of 2^30, the second launch spans 2^31. None spans 2^32: see `Tag.ArrivesAt`.
-    const short = Math.round((0.6 * fiveLaunches(preset, 0).busyCycles) / 5);
-    const early = fiveLaunches(preset, 2 ** 20 - short);
-    expect(early["dram.reads"]).toBeGreaterThan(0);
-    expect(fiveLaunches(preset, 2 ** 30 - short)).toEqual(early);
+    const each = fiveLaunches(preset, 0).busyCycles / 5;
+    // With waits so much short of 2^30, the second launch spans 2^31 or the fourth 2^32.
+    for (const short of [0.6, 0.8, 0.85, 0.9].map((share) => Math.round(share * each))) {
+      const early = fiveLaunches(preset, 2 ** 20 - short);
+      expect(early["dram.reads"]).toBeGreaterThan(0);
+      expect(fiveLaunches(preset, 2 ** 30 - short)).toEqual(early);
+    }
   },
 );
 

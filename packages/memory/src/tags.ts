@@ -57,15 +57,14 @@ const enum Tag {
   Line = 0,
   State = 4,
   LastUse = 8,
-  /**
-   * The low 32 bits of the cycle. So once in 2^32 cycles a place may seem to wait for data again, though for no
-   * longer than another does.
-   */
+  /** The low 32 bits of the cycle. */
   ArrivesAt = 12,
   Group = 16,
 }
 
 const MOST_USES = 2 ** 30;
+/** An arrival so many cycles ago is long past. */
+const LONG_AGO = 2 ** 29;
 /** Unsigned, it is later than any use or arrival. */
 const LATEST = -1;
 
@@ -85,6 +84,8 @@ export class Tags extends Struct implements Cache {
   private setMask: Int = 0;
   private usableSets: Int = 0;
   private uses: Int = 0;
+  /** Every place's arrival is between these. */
+  private firstArrival: Long = 0;
   private lastArrival: Long = 0;
   /** For a place, the messages that wait to know when their sectors arrive. */
   private readonly waiters: Structs<Message | undefined>;
@@ -234,6 +235,7 @@ export class Tags extends Struct implements Cache {
    */
   arrive(place: Int, sectors: Int, cycle: Long, now: Long): Message | undefined {
     const { table } = this;
+    if (now - this.firstArrival > 2 * LONG_AGO) this.moveUpArrivals(now - LONG_AGO);
     const state =
       (this.stateAt(place, now) & ~(sectors << State.Requested)) | sectors | (sectors << State.Arriving);
     table[place + Tag.State] = state & ~Mask.HasWaiters;
@@ -258,6 +260,7 @@ export class Tags extends Struct implements Cache {
   clear(): void {
     if (this.uses === 0) return;
     this.uses = 0;
+    this.firstArrival = this.lastArrival = 0;
     this.arena.clear(this.table);
     this.fillUpGroups();
   }
@@ -353,6 +356,16 @@ export class Tags extends Struct implements Cache {
       const at = placeOf(index) + Tag.LastUse;
       if (table[at] > 0) table[at] = Math.max(1, table[at] - MOST_USES / 2);
     }
+  }
+
+  /**
+   * Keeps arrivals close enough for 32 bits to tell them apart.
+   * @apart
+   */
+  private moveUpArrivals(earliest: Long): void {
+    for (let index = 0; index < this.sets * (this.setSize >> 2); index++)
+      this.table[placeOf(index) + Tag.ArrivesAt] = this.arrivalAt(placeOf(index), earliest) | 0;
+    this.firstArrival = earliest;
   }
 
   /** @apart */
