@@ -10,12 +10,14 @@ interface Growth {
 }
 
 const saxpy = (elements: number): string => `saxpy:elements=${elements}`;
+const launches = (count: number): string => input(`generated.ts:steps=1,launches=${count}`);
 const SAXPY_BYTES = 2 * Float32Array.BYTES_PER_ELEMENT;
 
 const GROWTHS: Record<string, Growth> = {
   elements: { count: 3_000_000, bufferBytesEach: SAXPY_BYTES, command: (count) => ["run", saxpy(count)] },
   "loop trips": { count: 300, command: (count) => ["run", `mandelbrot:iterations=${count}`] },
-  launches: { count: 5_000, command: (count) => ["run", input(`generated.ts:steps=1,launches=${count}`)] },
+  launches: { count: 20_000, command: (count) => ["run", launches(count)] },
+  "launches, all queued": { count: 20_000, command: (count) => ["run", `${launches(count)},waits=false`] },
   "kernels in a module": {
     count: 5_000,
     command: (count) => ["run", input(`generated.ts:kernels=${count}`)],

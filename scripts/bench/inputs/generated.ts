@@ -38,9 +38,10 @@ export default defineWorkload({
   options: z.object({
     kernels: z.int().default(1).describe("Kernels in the module"),
     steps: z.int().default(20).describe("Steps of five instructions in each"),
-    launches: z.int().default(1).describe("Launches, with a wait after each"),
+    launches: z.int().default(1).describe("Launches of the last"),
+    waits: z.boolean().default(true).describe("The host waits after each launch"),
   }),
-  run(device, { kernels, steps, launches }) {
+  run(device, { kernels, steps, launches, waits }) {
     const places = Array.from({ length: steps }, (_, at) => at);
     const body = places.map(step).join("");
     const entries = Array.from({ length: kernels }, (_, index) => entry(`k${index + 1}`, body, steps));
@@ -48,7 +49,7 @@ export default defineWorkload({
     const out = device.allocate("out", "s32", BLOCK);
     for (let launch = 0; launch < launches; launch++) {
       module.launch(`k${kernels}`, { grid: 1, block: BLOCK, args: [out] });
-      device.synchronize();
+      if (waits) device.synchronize();
     }
     return checkSamples(device, out, (thread) => places.reduce(stepOnHost, thread));
   },
