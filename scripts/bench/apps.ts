@@ -1,4 +1,5 @@
-import { bufferMb, geometricMean, launchFile, measureRun, millions, printRow, quickest } from "./measure.js";
+import { geometricMean } from "@warplab/core/internal";
+import { bufferMb, launchFile, measureRun, millions, printRow, quickest } from "./measure.js";
 import type { Peer } from "./peer.js";
 
 /** The headline: each application on `gtx480` under `gto`, beside GPGPU-Sim. */

@@ -83,10 +83,6 @@ export function bufferMb(file: string): number {
   );
 }
 
-export function geometricMean(values: readonly number[]): number {
-  return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
-}
-
 /** Prints a row as soon as it is known, since a table takes minutes. */
 export function printRow(name: string, ...cells: readonly string[]): void {
   console.log(name.padEnd(28) + cells.map((cell) => ` ${cell}`.padStart(13)).join(""));

@@ -17,7 +17,7 @@ export {
   type Execution,
 } from "./program.js";
 export { fullClockCycles, timeRatio, type Activity } from "./results.js";
-export { CORE_STATS, ratio } from "./stats.js";
+export { CORE_STATS, geometricMean, ratio, STATE_NAMES } from "./stats.js";
 export { Arena, type ArenaHost } from "./structs/arena.js";
 export { Region } from "./structs/region.js";
 export * from "./structs/struct.js";

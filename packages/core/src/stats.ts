@@ -14,6 +14,18 @@ export const WARP_STATES = {
 } as const;
 export type WarpState = keyof typeof WARP_STATES;
 
+/** What tables, plots and traces call them. */
+export const STATE_NAMES: Readonly<Record<WarpState, string>> = {
+  issuing: "issuing",
+  issueQueue: "issue queue",
+  memoryQueue: "memory queue",
+  dependence: "dependence",
+  sharedMemory: "shared memory",
+  memory: "global memory",
+  barrier: "barrier",
+  policy: "policy",
+};
+
 /** The meaning of each statistic that the core reports. */
 export const CORE_STATS: Readonly<Record<string, string>> = {
   "time.kernels": "Seconds in which a launch was running: the cycles, each at its clock",
@@ -63,4 +75,8 @@ export class Counter {
 /** `part / whole`, and 0 where there is no whole. */
 export function ratio(part: number, whole: number): number {
   return whole === 0 ? 0 : part / whole;
+}
+
+export function geometricMean(values: readonly number[]): number {
+  return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
 }

@@ -1,12 +1,10 @@
 import { timeRatio } from "@warplab/core/internal";
 import type { Result } from "./request.js";
 
+export { geometricMean } from "@warplab/core/internal";
+
 export function arithmeticMean(values: readonly number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
-
-export function geometricMean(values: readonly number[]): number {
-  return Math.exp(arithmeticMean(values.map(Math.log)));
 }
 
 export function harmonicMean(values: readonly number[]): number {

@@ -29,7 +29,3 @@ export function largest(values: readonly number[]): number {
 export function smallest(values: readonly number[]): number {
   return values.reduce((a, b) => Math.min(a, b), Infinity);
 }
-
-export function geometricMean(values: readonly number[]): number {
-  return Math.exp(values.reduce((sum, value) => sum + Math.log(value), 0) / values.length);
-}

@@ -1,4 +1,5 @@
-import { geometricMean, groupBy } from "./lists.js";
+import { geometricMean } from "@warplab/core/internal";
+import { groupBy } from "./lists.js";
 import type { Bar } from "./plots/bars.js";
 import type { TimedRun } from "./study.js";
 

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { ratio } from "@warplab/core/internal";
+import { ratio, STATE_NAMES } from "@warplab/core/internal";
 import type { LineProfile } from "../profile/lines.js";
 import type { Reuse } from "../profile/locality.js";
 import type { Metrics } from "../profile/metrics.js";
@@ -10,7 +10,6 @@ import type { Profile } from "../profile/profile.js";
 import type { Plan } from "../run.js";
 import { type Bound, rankStates } from "./bottleneck.js";
 import { heading } from "./run.js";
-import { STATE_NAMES } from "./states.js";
 import {
   bar,
   count,

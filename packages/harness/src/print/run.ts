@@ -6,6 +6,7 @@ import {
   type Stats,
   WARP_STATES,
   type WarpState,
+  STATE_NAMES,
 } from "@warplab/core/internal";
 import type { Result } from "../request.js";
 import type { Plan, Simulation } from "../run.js";
@@ -13,7 +14,6 @@ import { diagnose, rankStates } from "./bottleneck.js";
 import { breakdown } from "./breakdown.js";
 import { costRows, energyByPart } from "./costs.js";
 import { kernelTable } from "./kernels.js";
-import { STATE_NAMES } from "./states.js";
 import {
   bad,
   bold,

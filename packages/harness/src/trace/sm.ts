@@ -1,6 +1,13 @@
 // One SM's rows in a trace: its policies' events, its blocks, and its warps.
-import type { Block, Mark, Sm, SmHooks, Warp, WarpTime } from "@warplab/core";
-import { STATE_NAMES } from "../print/states.js";
+import {
+  STATE_NAMES,
+  type Block,
+  type Mark,
+  type Sm,
+  type SmHooks,
+  type Warp,
+  type WarpTime,
+} from "@warplab/core/internal";
 import type { Row, RowGroup, TraceFile } from "./file.js";
 
 /** Some viewers order rows by their ids, so each kind of row has a range of them. */

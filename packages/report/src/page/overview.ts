@@ -1,11 +1,10 @@
 // The plots that set policies side by side. A large study is narrowed to what a reader can take in.
-import { WARP_STATES, type WarpState } from "@warplab/core";
+import { STATE_NAMES, WARP_STATES, type WarpState } from "@warplab/core/internal";
 import { barsOf, hasWarpTime, speedupAxis, speedupsOf, warpTimeOf } from "../charts.js";
 import { groupBy, spread, unique } from "../lists.js";
 import { familyOf } from "../names.js";
 import { barChart } from "../plots/bars.js";
 import { MOST_SERIES } from "../plots/draw.js";
-import { STATE_KEYS } from "../plots/warp-time.js";
 import { figureOf } from "../rows.js";
 import { meanBars, meanSpeedup, meanSpeedups } from "../speedups.js";
 import type { Study, TimedRun } from "../study.js";
@@ -100,7 +99,7 @@ export function warpTimeSection(study: Study, policies: readonly string[]): Sect
     .map((runs) => figure(`warp time ${runs[0].machine}`, warpTimeOf(runs, runs[0].machine)));
   if (figures.length === 0) return undefined;
   const meanings = Object.entries(WARP_STATES).map(
-    ([state, meaning]) => html`<li><b>${STATE_KEYS[state as WarpState].name}</b>: ${meaning}</li>`,
+    ([state, meaning]) => html`<li><b>${STATE_NAMES[state as WarpState]}</b>: ${meaning}</li>`,
   );
   return {
     heading: "Where warp time went",

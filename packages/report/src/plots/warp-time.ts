@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { type Stats, WARP_STATES, type WarpState } from "@warplab/core";
+import { STATE_NAMES, type Stats, WARP_STATES, type WarpState } from "@warplab/core/internal";
 import { largest } from "../lists.js";
 import { formatShare, shortLabels } from "../text.js";
 import { bottomAxis, draw, INK, textWidth } from "./draw.js";
@@ -10,18 +10,19 @@ export interface WarpTime {
   readonly stats: Stats;
 }
 
-export const STATE_KEYS: Readonly<Record<WarpState, { name: string; color: string; ink: string }>> = {
-  issuing: { name: "issuing", color: "#007a59", ink: "white" },
-  issueQueue: { name: "issue queue", color: "#a5dcc8", ink: INK },
-  memoryQueue: { name: "memory queue", color: "#b34a00", ink: "white" },
-  dependence: { name: "dependence", color: "#f0e442", ink: INK },
-  sharedMemory: { name: "shared memory", color: "#56b4e9", ink: INK },
-  memory: { name: "global memory", color: "#005a8f", ink: "white" },
-  barrier: { name: "barrier", color: "#e3a9c9", ink: INK },
-  policy: { name: "held by policy", color: "#444444", ink: "white" },
+const COLORS: Readonly<Record<WarpState, { color: string; ink: string }>> = {
+  issuing: { color: "#007a59", ink: "white" },
+  issueQueue: { color: "#a5dcc8", ink: INK },
+  memoryQueue: { color: "#b34a00", ink: "white" },
+  dependence: { color: "#f0e442", ink: INK },
+  sharedMemory: { color: "#56b4e9", ink: INK },
+  memory: { color: "#005a8f", ink: "white" },
+  barrier: { color: "#e3a9c9", ink: INK },
+  policy: { color: "#444444", ink: "white" },
 };
 
 const STATES = Object.keys(WARP_STATES) as WarpState[];
+const KEYS = STATES.map((state) => ({ state, name: STATE_NAMES[state], ...COLORS[state] }));
 const ROW = 17;
 const GROUP_GAP = 0.5;
 
@@ -35,10 +36,10 @@ export function stackedWarpTime(runs: readonly WarpTime[], title?: string): stri
   });
   const parts = rows.flatMap(({ stats, y }) => {
     let to = 0;
-    return STATES.map((state) => {
+    return KEYS.map(({ state, ...key }) => {
       const share = (stats[`warpCycles.${state}`] ?? 0) / stats.warpCycles;
       to += share;
-      return { ...STATE_KEYS[state], y, share, from: to - share, to };
+      return { ...key, y, share, from: to - share, to };
     }).filter(({ share }) => share > 0);
   });
 
@@ -54,7 +55,7 @@ export function stackedWarpTime(runs: readonly WarpTime[], title?: string): stri
   return draw({
     title,
     description: "Share of warp time in each state",
-    keys: Object.values(STATE_KEYS),
+    keys: KEYS,
     width: marginLeft + 640,
     height: Math.max(1, end) * ROW + 44,
     marginLeft,
