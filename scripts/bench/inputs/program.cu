@@ -1,6 +1,7 @@
 // program ELEMENTS ROUNDS MANAGED_MB: each round copies an array to the GPU, smooths it there, and copies it back.
-// The managed memory is left alone, as most of it is by a launch on a large data set.
+// The managed memory is filled and then left alone, as most of it is by a launch on a large data set.
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 __global__ void smooth(const int *in, int *out, int n) {
@@ -12,7 +13,10 @@ int main(int, char **argv) {
   const int n = atoi(argv[1]), rounds = atoi(argv[2]), managedMb = atoi(argv[3]);
   std::vector<int> values(n);
   int *in, *out, *managed;
-  if (managedMb > 0) cudaMallocManaged(&managed, (size_t)managedMb << 20);
+  if (managedMb > 0) {
+    cudaMallocManaged(&managed, (size_t)managedMb << 20);
+    memset(managed, 1, (size_t)managedMb << 20);
+  }
   cudaMalloc(&in, n * sizeof(int));
   cudaMalloc(&out, n * sizeof(int));
   for (int round = 0; round < rounds; round++) {

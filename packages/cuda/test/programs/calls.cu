@@ -133,6 +133,12 @@ static void host_memory() {
   OK(cudaMemcpyAsync(managed + 1, data, sizeof(int), cudaMemcpyDeviceToDevice));
   OK(cudaDeviceSynchronize());
   EXPECT(managed[0] == 1 && managed[1] == 9 && managed[3] == 42 && managed[n - 1] == n);
+  // The host undoes what the kernel did to the second page, and changes the fourth and the short last one.
+  for (int i = 1024; i < 2048; i++) managed[i] = i;
+  managed[3072] = managed[n - 1] = -5;
+  add<<<40, 128>>>(managed + 4, 10, n - 4);
+  OK(cudaDeviceSynchronize());
+  EXPECT(managed[1024] == 1034 && managed[2048] == 2059 && managed[3072] == 5 && managed[n - 1] == 5);
   OK(cudaMemset(managed, 0, 8));
   OK(cudaMemcpy(data, managed, n * sizeof(int), cudaMemcpyDefault));
   EXPECT(at(data, 1) == 0 && at(data, 2) == 3);
