@@ -148,7 +148,7 @@ export class Multiprocessor extends Steering {
     const first = this.turn;
     let scheduler = first;
     do {
-      // A due scheduler's `wakeAt` is `now`, and the host has that long before it has the least of them all.
+      // For a due scheduler `wakeAt` equals `now`, but the host can start on it before it has worked `now` out.
       const { wakeAt } = scheduler;
       if (wakeAt <= now && !visit(this, scheduler, wakeAt)) return CUT_SHORT;
       next = Math.min(next, scheduler.wakeAt);

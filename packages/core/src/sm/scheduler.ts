@@ -79,9 +79,10 @@ export class Scheduler extends Unit {
     const time = (now - this.start) | 0;
     const due = first.dueAt(time);
     // When another warp is due can be worked out now, while the host waits for the chosen one's records.
-    const isAlone = (due & (due - 1)) === 0;
+    const hasOneBank = first.next === undefined;
+    const isAlone = hasOneBank && (due & (due - 1)) === 0;
     this.wakeAt = this.start + (first.soonestAfter(time) & -+isAlone);
-    if (!this.isByAge || first.next !== undefined) return this.preferOtherwise(now);
+    if (!this.isByAge || !hasOneBank) return this.preferOtherwise(now, time);
     const again = due & this.favoured;
     return due === 0 ? undefined : first.warps.get(lowestBit(again === 0 ? due : again));
   }
@@ -174,10 +175,8 @@ export class Scheduler extends Unit {
   }
 
   /** @apart */
-  private preferOtherwise(now: Long): RunningWarp | undefined {
+  private preferOtherwise(now: Long, time: Int): RunningWarp | undefined {
     const { last, first, picker } = this;
-    const time = (now - this.start) | 0;
-    if (first.next !== undefined) this.wakeAt = now;
     if (this.isGreedy && this.holds(last) && last!.bank!.timeOf(last!.place) <= time) return last;
     if (picker !== undefined) return this.markIssuable(now) ? picker.choose() : undefined;
     return (this.isByAge ? undefined : this.firstYounger(time)) ?? firstDue(first, -1, time);
