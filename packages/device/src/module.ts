@@ -94,6 +94,7 @@ export class Module {
     if (independentTasks) checkIndependent(kernel, sharedBytes, [...grid, ...block]);
     const { sms } = engine.description;
     const packed = packArguments(kernel, args);
+    // Spreading one object into both leaves V8 more garbage for each launch.
     engine.enqueue({
       kernel,
       grid,
