@@ -1,6 +1,6 @@
 // Stands in for the CUDA runtime library. Each function sends its raw arguments
 // to the simulator, and then does as it is told until it is given a value to return.
-// src/program/channel.ts is the other end. src/program/native.ts defines FUNCTIONS and ERRORS.
+// src/program/channel.ts is the other end. src/program/native.ts defines FUNCTIONS, DRIVER_FUNCTIONS and ERRORS.
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <stdint.h>
@@ -98,6 +98,7 @@ static word forward(struct message *message, enum role role) {
     return forward(&(struct message){index, 0, {a, b, c, d, e, f, g, h, i, j, k, l, m, n}}, role); \
   }
 FUNCTIONS
+static void *const driver_functions[] = {DRIVER_FUNCTIONS};
 
 // These two work even in a host function or a forked child, where other calls only return an error.
 #define ERROR(code, name, text) [code] = {name, text},
@@ -144,5 +145,6 @@ __attribute__((constructor)) static void attach(void) {
   prctl(PR_SET_PDEATHSIG, SIGRTMAX);
   converse(&(struct message){ATTACH, 0, {(word)mmap, (word)mprotect, (word)munmap, (word)malloc, (word)free,
                                          (word)fwrite, (word)fflush, (word)stdout, (word)start_host_function,
-                                         (word)has_returned, (word)let_others_call, (word)watch_for_idleness}});
+                                         (word)has_returned, (word)let_others_call, (word)watch_for_idleness,
+                                         (word)driver_functions}});
 }

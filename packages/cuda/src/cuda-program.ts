@@ -18,6 +18,8 @@ const MOST_SLACK_SUGGESTED = 2 ** 20;
 export interface ProgramOptions {
   /** The launches to time; by default, all. */
   readonly selection?: Selection;
+  /** The program is stopped once it has made so many launches, and they have run. */
+  readonly stopAfter?: number;
   /** Reads up to so many bytes past either end of a buffer give zeros instead of stopping the run. */
   readonly readSlack?: number;
   /** A new folder, in which to save the run as a workload. */
@@ -32,6 +34,8 @@ export interface ProgramOutcome {
   /** As a shell reports it: 128 plus the signal, if one ended the program. */
   readonly exitStatus: number;
   readonly signal?: string;
+  /** Set if the program reached `stopAfter`. Its `exitStatus` is then 0. */
+  readonly stoppedAfter?: number;
   readonly notes: readonly string[];
 }
 
@@ -42,6 +46,7 @@ export class CudaProgram {
   private runtime?: Runtime;
   /** Set if it holds a whole run. */
   private recorder?: Recorder;
+  private stoppedAfter?: number;
 
   /** Throws an `InputError` if the program cannot run on a simulated GPU. */
   constructor(
@@ -75,6 +80,9 @@ export class CudaProgram {
     try {
       this.process = startProgram(executable, args, output, onFiles);
       this.serve(new Channel(this.process.descriptor), driver, beforeReply);
+      this.runtime!.waits.forAll();
+      this.stoppedAfter = driver.selector.launches;
+      this.stop();
     } catch (error) {
       if (!(error instanceof ProgramEnded)) {
         this.stop();
@@ -97,13 +105,17 @@ export class CudaProgram {
     });
     this.recorder?.save();
     const notes = [...(this.runtime?.notes ?? []), this.runtime?.driver.selector.note];
-    return ending && { ...ending, notes: notes.filter((note) => note !== undefined) };
+    const { stoppedAfter } = this;
+    const outcome = stoppedAfter === undefined ? ending : { exitStatus: 0, stoppedAfter };
+    return outcome && { ...outcome, notes: notes.filter((note) => note !== undefined) };
   }
 
-  private serve(channel: Channel, driver: Driver, beforeReply?: () => void): never {
+  /** Returns only at `stopAfter`. */
+  private serve(channel: Channel, driver: Driver, beforeReply?: () => void): void {
+    const { stopAfter = Infinity } = this.options;
     const runtime = (this.runtime = new Runtime(channel, driver, this.executable));
     runtime.functions = bindFunctions(runtime, this.executable.imports);
-    for (let result = 0; ;) {
+    for (let result = 0; driver.selector.launches < stopAfter;) {
       channel.reply(result);
       const message = channel.next();
       if (message.function === OWNER) this.process!.caller = wordAt(message.words, 0);

@@ -22,6 +22,7 @@ import { LaunchSelector, type Selection } from "./selection.js";
 interface LaunchShape extends CachePreference {
   readonly grid: Dim3;
   readonly block: Dim3;
+  readonly cluster?: Dim3;
   readonly sharedBytes: number;
   readonly stackBytes?: number;
   readonly stream: number;
@@ -109,11 +110,11 @@ export class Driver {
   launch(
     index: number,
     kernel: string,
-    { grid, block, sharedBytes, stackBytes, carveOut, cacheConfig, stream }: LaunchShape,
+    { grid, block, cluster, sharedBytes, stackBytes, carveOut, cacheConfig, stream }: LaunchShape,
     args: Buffer[],
   ): void {
     const module = existing(this.modules[index], `module ${index}`);
-    const shape = { grid, block, sharedBytes, stackBytes, carveOut, cacheConfig, stream };
+    const shape = { grid, block, cluster, sharedBytes, stackBytes, carveOut, cacheConfig, stream };
     this.recorder?.add({
       op: "launch",
       module: index,

@@ -41,6 +41,7 @@ export const operationSchema = z.discriminatedUnion("op", [
     kernel: z.string(),
     grid: dim3,
     block: dim3,
+    cluster: dim3.optional(),
     sharedBytes: whole,
     stackBytes: whole.optional(),
     carveOut: whole.max(100).optional(),

@@ -10,8 +10,8 @@ export type Selection = z.input<typeof selectionOptions>;
 /** Says for each launch in turn whether it is timed. The others run functionally. */
 export class LaunchSelector {
   timedLaunches = 0;
+  launches = 0;
   private candidates = 0;
-  private launches = 0;
 
   constructor(private readonly selection: Selection) {}
 

@@ -56,6 +56,15 @@ describe.skipIf(!hasNvcc)("a running program", () => {
     expect([status, JSON.parse(stdout)]).toMatchObject([0, { cutShort: true, warpInstructions: 20 }]);
   });
 
+  test("is stopped after a launch, and its capture ends there", () => {
+    const whole = JSON.parse(exec("--json -- ./conduct time").stdout);
+    const { status, stdout } = exec("--stop-after 1 --capture first --json -- ./conduct time");
+    expect(whole.launches.length).toBeGreaterThan(1);
+    const [first] = whole.launches;
+    expect([status, JSON.parse(stdout)]).toMatchObject([0, { stoppedAfter: 1, launches: [first] }]);
+    expect(JSON.parse(warplab("run first --json").stdout).launches).toEqual([first]);
+  });
+
   test("is stopped by a call that we lack", () => {
     expect(exec("-- ./conduct graph")).toMatchObject(says(2, /uses cudaGraphCreate/));
   });

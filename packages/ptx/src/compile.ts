@@ -1,3 +1,4 @@
+import type { Instruction } from "@warplab/core";
 import { type Dim3, undeclared } from "@warplab/core/internal";
 import { allocate } from "./allocation/allocate.js";
 import { CallGraph } from "./analysis/control-flow.js";
@@ -70,6 +71,7 @@ export function compileKernel(
     showsAddresses: options.addresses,
     mapsAddresses,
     hasTransfers: instructions.some(({ kind }) => kind === "asyncTransfer"),
+    copyBytes: options.regrouping ? undefined : smallestCopy(instructions),
     parameterOffsets,
     instructions,
     valueRows: notesValues ? new ValueRows(instructions, parameterOffsets.at(-1)!) : undefined,
@@ -98,4 +100,11 @@ export function compileKernel(
   };
   const get = (): number => allocation?.registersUsed ?? undeclared("kernel.registersUsed", "readsRegisters");
   return Object.defineProperty(compiled, "registersUsed", { get }) as CompiledKernel;
+}
+
+function smallestCopy(instructions: readonly Instruction[]): number | undefined {
+  const sizes = new Set(
+    instructions.flatMap(({ kind, accessBytes }) => (kind === "asyncCopy" ? accessBytes! : [])),
+  );
+  return sizes.size > 0 ? Math.min(...sizes) : undefined;
 }

@@ -2,10 +2,12 @@ import type { Runtime, RuntimeFunction } from "../runtime/runtime.js";
 import { copyCalls } from "./copies.js";
 import { deviceCalls } from "./device.js";
 import { hintCalls } from "./hints.js";
+import { kernelCalls } from "./kernels.js";
 import { launchCalls } from "./launches.js";
 import { memoryCalls } from "./memory.js";
 import { registrationCalls } from "./registration.js";
 import { streamCalls } from "./streams.js";
+import { tensorMapCalls } from "./tensor-maps.js";
 
 const PER_THREAD_SUFFIX = /_pt(ds|sz)$/;
 /** Old names that CUDA 12 still has. */
@@ -27,7 +29,9 @@ export function bindFunctions(runtime: Runtime, symbols: readonly string[]): Run
     hintCalls,
     copyCalls,
     streamCalls,
+    kernelCalls,
     launchCalls,
+    tensorMapCalls,
   ];
   const handlers = new Map(groups.flatMap((group) => Object.entries(group(runtime))));
   return symbols.map((symbol) => {

@@ -14,7 +14,13 @@ const SIGNAL_MILLISECONDS = 100;
 
 /** What the forwarder's first message gives the addresses of, in order. */
 const LIBC = ["mmap", "mprotect", "munmap", "malloc", "free", "fwrite", "fflush", "stdout"] as const;
-const OWN = ["startHostFunction", "hasReturned", "letOthersCall", "watchForIdleness"] as const;
+const OWN = [
+  "startHostFunction",
+  "hasReturned",
+  "letOthersCall",
+  "watchForIdleness",
+  "driverFunctions",
+] as const;
 type Addresses = Record<(typeof LIBC | typeof OWN)[number], number>;
 
 /** The program has exited or was killed. */

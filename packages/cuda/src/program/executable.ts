@@ -8,13 +8,16 @@ const RUNTIME_MAJORS = [12, 13];
 const CLOSED_LIBRARY =
   /^lib(cuda|cublas|cublasLt|cufft|curand|cusparse|cusolver|cudnn|nvrtc|npp\w+|nccl)\.so/;
 
+/** Those that `cudaGetDriverEntryPoint` hands out. */
+export const DRIVER_FUNCTIONS = ["cuTensorMapEncodeTiled", "cuTensorMapReplaceAddress"];
+
 export interface Executable {
   readonly path: string;
   /** The shared libraries that it loads, other than those of C and C++. */
   readonly libraries: readonly string[];
   /** The major version of the runtime that it is linked against. */
   readonly runtimeMajor: number;
-  /** The runtime functions that it and its libraries import, less those that the forwarder answers itself. */
+  /** The runtime functions that it and its libraries import, less those that the forwarder answers itself, and `DRIVER_FUNCTIONS`. */
   readonly imports: readonly string[];
   /** Set if it was linked to load at a fixed, low address. */
   readonly fixed?: { readonly loader: string; readonly end: number };
@@ -89,6 +92,7 @@ export function inspectExecutable(command: string): Executable {
     throw refuse(`needs ${runtime}. Build it with CUDA ${RUNTIME_MAJORS.join(" or ")}.`);
   const imports = [
     ...new Set(matches(all, / UND (?!__cudaP\w+CallConfiguration|cudaGetError)(\w+)@libcudart/g)),
+    ...DRIVER_FUNCTIONS,
   ].sort();
   return { path, libraries, runtimeMajor, imports, fixed: fixedPlacement(own) };
 }

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { InputError } from "@warplab/core";
 import { ERRORS } from "../runtime/errors.js";
 import { cachedFile } from "./cache.js";
-import type { Executable } from "./executable.js";
+import { DRIVER_FUNCTIONS, type Executable } from "./executable.js";
 import { runTool } from "./tools.js";
 
 function build(file: string, definitions: Record<string, string[]>, linking: readonly string[]): string {
@@ -32,6 +32,7 @@ function roleOf(name: string): string {
 export function buildForwarder({ runtimeMajor, imports }: Executable): string {
   const definitions = {
     FUNCTIONS: imports.map((name, index) => `FORWARD(${index}, ${name}, ${roleOf(name)})`),
+    DRIVER_FUNCTIONS: DRIVER_FUNCTIONS.map((name) => `${name},`),
     ERRORS: Object.entries(ERRORS).map(([name, [code, text]]) => `ERROR(${code}, "${name}", "${text}")`),
   };
   // With the runtime's name and symbol version, the loader never looks for the real one.

@@ -26,6 +26,7 @@ export const ERRORS = {
   cudaErrorLaunchFailure: [719, "unspecified launch failure"],
   cudaErrorNotPermitted: [800, "operation not permitted"],
   cudaErrorNotSupported: [801, "operation not supported"],
+  cudaErrorInvalidClusterSize: [912, "a kernel launch error has occurred due to cluster misconfiguration"],
   cudaErrorUnknown: [999, "unknown error"],
 } as const;
 export type ErrorName = keyof typeof ERRORS;

@@ -1,5 +1,6 @@
 // The kernels and variables that a program registers as it starts. A module is loaded on first use.
 import { basename } from "node:path";
+import type { Dim3 } from "@warplab/core";
 import type { Module, PtxasReport } from "@warplab/device";
 import { ptxToRun } from "../code/choice.js";
 import { FAT_HEADER_BYTES, imagesIn, imagesLength } from "../code/fat-binary.js";
@@ -33,6 +34,8 @@ export interface RegisteredKernel extends Registration {
   /** As set with cudaFuncSetAttribute. */
   maxDynamicSharedBytes?: number;
   carveOut?: number;
+  cluster?: Dim3;
+  allowsLargeClusters?: boolean;
   /** A `cudaFuncCache`. */
   cacheConfig?: number;
 }

@@ -56,6 +56,7 @@ function propertiesOf(gpu: GpuDescription): Record<string, Property> {
     reservedSharedMemPerBlock: [111, 720, 696, gpu.sm.sharedReserved],
     hostRegisterSupported: [99, 728, 704, 1],
     memoryPoolsSupported: [115, 744, 720, 1],
+    clusterLaunch: [120, 772, 748, Number(gpu.computeCapability >= 90)],
   };
 }
 

@@ -2,6 +2,7 @@
 import type { Dim3 } from "@warplab/core";
 import { type Channel, wordAt, wordBytes } from "../program/channel.js";
 import { check } from "./errors.js";
+import { KernelUse } from "./kernel-use.js";
 import type { Runtime } from "./runtime.js";
 
 export class Arguments {
@@ -67,6 +68,8 @@ export const dim3: Decoder<Dim3> = (args) => {
   return dim3At(args.words, args.next() - 8);
 };
 export const stream: Decoder<number> = (args) => args.runtime.stream(word(args));
+export const kernel: Decoder<KernelUse> = (args) =>
+  new KernelUse(args.runtime, args.runtime.modules.kernel(word(args)));
 /** For a function without a stream argument. It takes no word. */
 export const defaultStream: Decoder<number> = (args) => args.runtime.stream(0);
 

@@ -15,8 +15,16 @@ import {
 import { outcomeAddress } from "../runtime/layout.js";
 import { i32 } from "../wasm/ops.js";
 import type { I32 } from "../wasm/value.js";
-import { accessRoutine } from "./routine.js";
-import { type AccessShape, type AccessSpace, toList, type Update, wordsReturned } from "./shape.js";
+import { checkRead, markCopy } from "./copy-marks.js";
+import { accessRoutine, lanesInWindow } from "./routine.js";
+import {
+  type AccessArguments,
+  type AccessShape,
+  type AccessSpace,
+  toList,
+  type Update,
+  wordsReturned,
+} from "./shape.js";
 
 export interface Address {
   readonly words: Wide;
@@ -37,6 +45,8 @@ export interface Access {
   /** The operand of `.L2::cache_hint`. The first active lane's holds for all. */
   readonly policy?: Wide;
   readonly isSpill?: boolean;
+  /** Each four lanes read one aligned row of 16 bytes. */
+  readonly isByRows?: boolean;
 }
 
 export type Action =
@@ -66,6 +76,24 @@ function shapeOf(site: EffectSite, access: Access, action: Action, isRepeat: boo
   };
 }
 
+const FIRST_OF_FOUR = 0x11111111;
+
+function trackCopies(
+  site: EffectSite,
+  { space, action, bytes, windows }: AccessShape,
+  args: AccessArguments,
+  isByRows = false,
+): void {
+  const { f, context, operation } = site;
+  const isCopy = operation.kind === "asyncCopy";
+  const isShared = space === "shared" || windows.includes("shared");
+  if (!context.kernel.copyBytes || !isShared || !(isCopy || action === "load" || action === "atomic")) return;
+  const lanes = f.let(i32.and(args.lanes, i32.const(isByRows ? FIRST_OF_FOUR : -1)));
+  if (space === "generic") f.set(lanes, i32.and(lanes, lanesInWindow("shared", args)));
+  const track = (isCopy ? markCopy : checkRead)(isByRows ? 4 * bytes : bytes, context.kernel);
+  f.if(lanes, () => f.call(track, args.frame, lanes, args.low, args.offset));
+}
+
 /** Its results are the words loaded, or an atomic's old value. A narrow one is extended with zeros. */
 export function accessEffect(access: Access, action: Action): Effect {
   const { space, address, onlyIf } = access;
@@ -92,6 +120,7 @@ export function accessEffect(access: Access, action: Action): Effect {
         operands: data.map((_, index) => site.input(fixedInputs.length + index)),
         results: site.effect.results.map((_, index) => site.result(index)),
       };
+      trackCopies(site, shape, args, access.isByRows);
       f.call(accessRoutine(shape, site.context.kernel), ...toList(shape, args));
     };
     site.markPc();

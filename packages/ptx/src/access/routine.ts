@@ -68,6 +68,11 @@ export function accessRoutine(shape: AccessShape, kernel: LoadedKernel): Routine
   );
 }
 
+/** A generic address may lie just below the window until its offset is added. */
+export function lanesInWindow(space: keyof typeof Window, { high }: AccessArguments): I32 {
+  return laneBits((quad) => L.eq(L.or(L.add(quadOf(high!, quad), 1), 1), Window[space] + 1));
+}
+
 function splitBySpace(
   f: FunctionBuilder,
   shape: AccessShape,
@@ -80,10 +85,7 @@ function splitBySpace(
     f.if(lanes, () => f.call(accessRoutine(narrowed, kernel), ...toList(narrowed, { ...args, lanes })));
   };
   for (const space of shape.windows.toReversed()) {
-    // The address may lie just below the window until its offset is added.
-    const isInside = (quad: number): V128 =>
-      L.eq(L.or(L.add(quadOf(args.high!, quad), 1), 1), Window[space] + 1);
-    const inside = f.let(i32.and(rest, laneBits(isInside)));
+    const inside = f.let(i32.and(rest, lanesInWindow(space, args)));
     access(space, inside);
     f.set(rest, i32.xor(rest, inside));
     f.if(i32.eqz(rest), () => f.return());

@@ -1,5 +1,7 @@
 // cp.async. A copy's data moves when it issues: only its time is asynchronous.
+// `access/copy-marks.ts` catches a read that comes too early.
 
+import { awaitCopies, commitCopies } from "../access/copy-marks.js";
 import { lowBits } from "../lanes/integer.js";
 import * as L from "../lanes/lanes.js";
 import type { Decoder } from "../program/decoder.js";
@@ -7,6 +9,9 @@ import { synthetic } from "../program/operation.js";
 import { access, readAddress, SHARED } from "./addressing.js";
 import { PREFETCH_SIZES, readHints } from "./hints.js";
 import { form } from "./table.js";
+
+/** A wait that leaves more than this waits for nothing. */
+const MOST_PENDING_GROUPS = 2 ** 20;
 
 /** How many bytes come from the source, if not all. The rest are zeros. */
 function sourceBytes(op: Decoder, bytes: number): L.Lanes | undefined {
@@ -42,8 +47,29 @@ function copy(op: Decoder): void {
   access(op, { space: "shared", bytes, address: readAddress(op, 0, "shared") }, { kind: "store", data });
 }
 
+/** Tells the marks that the warp ends a group, or waits for all but so many, or both. */
+export function noteGroups(op: Decoder, { commits = false, pendingGroups = Infinity }): void {
+  op.effect([], 0, ({ f, frame, context }) => {
+    if (!context.kernel.copyBytes) return;
+    if (commits) commitCopies(f, frame);
+    if (pendingGroups < MOST_PENDING_GROUPS) awaitCopies(f, frame, pendingGroups);
+  });
+}
+
+function commit(op: Decoder): void {
+  op.is("asyncCommit");
+  noteGroups(op, { commits: true });
+}
+
+function wait(op: Decoder): void {
+  const pendingGroups = op.immediate(0);
+  op.is("asyncWait", { pendingGroups });
+  noteGroups(op, { pendingGroups });
+}
+
 function waitForAll(op: Decoder): void {
   op.is("asyncCommit");
+  noteGroups(op, { commits: true, pendingGroups: 0 });
   const traits = { pendingGroups: 0 };
   op.scope.owner.followers.push(
     synthetic(op.operation.origin, "cp.async.wait_group", "all groups", { kind: "asyncWait", traits }),
@@ -52,7 +78,7 @@ function waitForAll(op: Decoder): void {
 
 export const asynchronous = [
   form(`cp async ca|cg ${SHARED} global [L2::cache_hint] [${PREFETCH_SIZES}]`, "memory", copy),
-  form("cp async commit_group", "move", (op) => op.is("asyncCommit")),
-  form("cp async wait_group", "move", (op) => op.is("asyncWait", { pendingGroups: op.immediate(0) })),
+  form("cp async commit_group", "move", commit),
+  form("cp async wait_group", "move", wait),
   form("cp async wait_all", "move", waitForAll),
 ];

@@ -14,6 +14,7 @@ import type { Decoder, OperandRef } from "../program/decoder.js";
 import { locateShared, type SharedPlace } from "../runtime/faults.js";
 import { ANY_SHARED, isSink, SHARED } from "./addressing.js";
 import { LaneOperands, type Reader } from "./by-lane.js";
+import { noteGroups } from "./asynchronous.js";
 import { form } from "./table.js";
 
 /** @param address Within the cluster. */
@@ -105,6 +106,8 @@ function arriveAfterCopies(op: Decoder): void {
   const isAdded = !op.has("noinc");
   op.is("asyncTransfer");
   op.operation.observesConvergence = true;
+  // The marks do not follow mbarriers, so these copies count as done from here on.
+  noteGroups(op, { commits: true, pendingGroups: 0 });
   operands.forEachLane(0, (warp, lane) => {
     const { block, address } = mbarrier(warp, lane);
     if (isAdded) block.updateMbarrier(address, { arrivals: -1 });

@@ -19,7 +19,15 @@ import type { SharedLayout } from "../program/shared-layout.js";
 import type { ThreadSpecial, ThreadState } from "../program/thread-state.js";
 import type { DeviceMemory } from "./device-memory.js";
 import { alignUp, type Extent } from "./heap.js";
-import { type Base, BASE_ROWS, Header, LaunchRecord, ROW_BYTES, SHARED_GRANULE_BITS } from "./layout.js";
+import {
+  type Base,
+  BASE_ROWS,
+  CopyMarks,
+  Header,
+  LaunchRecord,
+  ROW_BYTES,
+  SHARED_GRANULE_BITS,
+} from "./layout.js";
 import type { Machine } from "./machine.js";
 import type { ValueRows } from "./value-rows.js";
 
@@ -38,6 +46,8 @@ export interface LoadedKernel {
   /** Its shared addresses may name other blocks of the cluster. */
   readonly mapsAddresses: boolean;
   readonly hasTransfers: boolean;
+  /** Set if it has `cp.async`, and early reads are to be caught: the size of its smallest. */
+  readonly copyBytes: number | undefined;
   readonly parameterOffsets: readonly number[];
   readonly instructions: readonly Instruction[];
   /** Set if its code notes the values of operands. */
@@ -54,6 +64,7 @@ interface BlockRoom {
   readonly cachedLocal: number;
   /** Its table of its shared variables' ends, which is the launch's unless it has transfers. */
   readonly ends: number;
+  readonly copyMarks: number;
   index: number;
   sm: number;
   /** Made when it is first needed. */
@@ -145,6 +156,7 @@ export class Launch implements OpenLaunch {
     room.index = index;
     room.sm = sm;
     this.clustered?.set(index, room);
+    if (this.kernel.copyBytes) this.machine.zero(room.copyMarks, this.copyMarksBytes);
     return handle;
   }
 
@@ -270,6 +282,12 @@ export class Launch implements OpenLaunch {
     return 4 * (this.sharedSpan / SHARED_GRANULE + 1);
   }
 
+  private get copyMarksBytes(): number {
+    const { copyBytes } = this.kernel;
+    // An access that is about to be refused may run past the end.
+    return copyBytes ? CopyMarks.Pieces + (4 * this.sharedSpan) / copyBytes + ROW_BYTES : 0;
+  }
+
   private endsAt(address: number): Int32Array {
     return this.machine.words.subarray(address / 4, (address + this.endsBytes) / 4);
   }
@@ -356,7 +374,8 @@ export class Launch implements OpenLaunch {
       (bytes) => bytes * this.warpsPerBlock,
     );
     // Moving a whole row under a mask may touch a row's worth past the end.
-    const bytes = framesBytes + this.sharedSpan + localBytes + ROW_BYTES;
+    const usedBytes = framesBytes + this.sharedSpan + localBytes + ROW_BYTES;
+    const bytes = usedBytes + this.copyMarksBytes;
     const frames = memory.allocatePrivate(
       `the threads of ${name}`,
       bytes + (hasTransfers ? this.endsBytes : 0),
@@ -372,6 +391,7 @@ export class Launch implements OpenLaunch {
       local: shared + this.sharedSpan,
       cachedLocal,
       ends,
+      copyMarks: frames + usedBytes,
       index: 0,
       sm: 0,
       open: undefined,
@@ -387,6 +407,8 @@ export class Launch implements OpenLaunch {
       CachedLocalBase: room.cachedLocal + stacks,
     };
     this.writeHeader(frame, room.ends);
+    this.set(frame + Header.Warp, index);
+    this.set(frame + Header.CopyMarks, room.copyMarks);
     for (const name of Object.keys(bases) as Base[]) {
       this.set(frame + Header[name], bases[name]);
       if (this.kernel.regrouping)

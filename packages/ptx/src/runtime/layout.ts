@@ -72,7 +72,12 @@ export const Header = {
   SharedEnds: 28,
   /** The handle of its block. */
   Block: 32,
+  /** Its index in its block, and the address of the block's `CopyMarks`. */
+  Warp: 36,
+  CopyMarks: 40,
 } as const;
+/** In a kernel with `cp.async`: two tables with a word for each warp, then a word for each piece of shared memory. */
+export const CopyMarks = { Committed: 0, Awaited: ROW_BYTES, Pieces: 2 * ROW_BYTES } as const;
 export type Base = "SharedBase" | "LocalBase" | "CachedLocalBase";
 /** If threads may regroup, each carries its own bases, in the rows that follow the header. */
 export const BASE_ROWS: Record<Base, number> = {

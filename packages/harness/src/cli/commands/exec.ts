@@ -23,6 +23,7 @@ interface Flags extends MachineFlags, TimelineFlags {
   readonly kernel?: string;
   readonly launchSkip?: number;
   readonly launchCount?: number;
+  readonly stopAfter?: number;
   readonly readSlack?: number;
 }
 
@@ -33,7 +34,8 @@ function slackBytes(text: string): number {
   throw new InvalidArgumentError(`It must be at most ${MOST_READ_SLACK}.`);
 }
 
-function ending({ exitStatus, signal, cutShort }: ExecResult): string {
+function ending({ exitStatus, signal, cutShort, stoppedAfter }: ExecResult): string {
+  if (stoppedAfter) return dim(`The program was stopped after launch ${stoppedAfter}`);
   if (cutShort) return dim("The program was stopped at the instruction limit");
   if (signal) return bad(`✗ The program was ended by ${signal}`);
   return (exitStatus === 0 ? dim : bad)(`The program exited with status ${exitStatus}`);
@@ -65,10 +67,10 @@ function summary({ plan, result, profile }: ProgramSimulation): string {
 }
 
 async function execute(program: string, args: string[], flags: Flags): Promise<void> {
-  const { capture, readSlack, kernel, launchSkip: skip, launchCount: count } = flags;
+  const { capture, readSlack, stopAfter, kernel, launchSkip: skip, launchCount: count } = flags;
   if (capture !== undefined && flags.maxInstructions)
     throw new InputError(
-      "--capture saves a whole run. Give --max-instructions to the runs of the capture instead.",
+      "--capture saves a whole run. Use --stop-after, or give --max-instructions to the runs of the capture.",
     );
   // A long run should not end in finding that its figures have nowhere to go.
   const stats = flags.stats === undefined ? undefined : new Output(flags.stats, "--stats");
@@ -81,6 +83,7 @@ async function execute(program: string, args: string[], flags: Flags): Promise<v
       args,
       capture,
       readSlack,
+      stopAfter,
       output,
       ...timelinesOf(flags, flags.json ?? stats !== undefined),
       selection: { kernel, skip, count },
@@ -113,6 +116,7 @@ export function define(command: Command): void {
     .option("--kernel <text>", "time only the kernels whose names contain this; the rest run functionally")
     .option("--launch-skip <n>", "run this many of those launches without timing first", zeroOrMore)
     .option("--launch-count <n>", "time at most this many launches", zeroOrMore)
+    .option("--stop-after <n>", "stop the program once it has made this many launches", wholeNumber)
     .option("--read-slack <bytes>", "let kernels read so far past a buffer, and give them zeros", slackBytes)
     .action((program: string, args: string[], flags: Flags) =>
       withOutputs({}, () => execute(program, args, flags)),

@@ -1,6 +1,7 @@
 // Fetches core matrices from shared memory, where a `wgmma` descriptor says that they lie.
 
 import { isWithinOneBuffer } from "../../access/bounds.js";
+import { readChecker } from "../../access/copy-marks.js";
 import { QUAD_BYTES, QUADS } from "../../codegen/rows.js";
 import { locate } from "../../runtime/faults.js";
 import { HostWarp } from "../../runtime/host-warp.js";
@@ -69,6 +70,10 @@ export function fetchCore(isTransposed: boolean, kernel: LoadedKernel): Routine 
     f.if(i32.eqz(isWithinOneBuffer(ROW_ACCESS, { frame }, addresses[0], addresses[7])), () =>
       addresses.forEach((address) => f.callHost(check, frame, address)),
     );
+    if (kernel.copyBytes) {
+      const checkRead = readChecker(f, frame, QUAD_BYTES, kernel);
+      for (const address of addresses) checkRead(address, int(0));
+    }
     const base = f.let(i32.load(frame, Header.SharedBase));
     const rows = addresses.map((address) => v128.load(i32.add(base, address)));
     f.letAll(isTransposed ? transposeHalves(rows) : rows).forEach((row, index) =>

@@ -69,6 +69,7 @@ export function transferRows(op: Decoder, isLoad: boolean): void {
     const request = {
       space,
       bytes: 4,
+      isByRows: true,
       address: { words: [L.add(low, L.shl(L.and(lane, 3), 2)), high] as const, offset },
     };
     if (isLoad) op.write(part, oriented(access(op, request, { kind: "load" })[0]));
