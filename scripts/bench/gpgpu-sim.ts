@@ -12,6 +12,7 @@ const STOPS_FROM_OUTSIDE = ["SIGHUP", "SIGINT", "SIGTERM", "SIGKILL"];
 export interface PeerRun {
   readonly warpInstructions: number;
   readonly cycles: number;
+  readonly l1Misses: number;
   readonly cpuSeconds: number;
 }
 
@@ -82,20 +83,24 @@ function writeJob(launchFile: string, folder: string): string[] {
   return [...copies, ...launches];
 }
 
-function writeConfiguration(root: string, folder: string): void {
-  cpSync(join(root, "configs/tested-cfgs/SM2_GTX480"), folder, { recursive: true });
+/** The copy's tested configuration for each of our presets. */
+const CONFIGURATIONS = { gtx480: "SM2_GTX480", v100: "SM7_QV100" };
+export type PeerGpu = keyof typeof CONFIGURATIONS;
+
+function writeConfiguration(root: string, folder: string, gpu: PeerGpu, scheduler: string): void {
+  cpSync(join(root, "configs/tested-cfgs", CONFIGURATIONS[gpu]), folder, { recursive: true });
   const file = join(folder, "gpgpusim.config");
   // Version 4.2 refuses this option of its own GTX 480's, which is for the power model of earlier ones.
   const shipped = readFileSync(file, "utf8").replace(/^-gpuwattch_xml_file.*/m, "");
-  writeFileSync(file, `${shipped}\n-gpgpu_scheduler gto\n-power_simulation_enabled 0\n`);
+  writeFileSync(file, `${shipped}\n-gpgpu_scheduler ${scheduler}\n-power_simulation_enabled 0\n`);
 }
 
-/** Gives a function that runs a launch file on the copy's own GTX 480, and returns its figures or why it failed. */
-export function openGpgpuSim(root: string): (launchFile: string) => PeerRun | string {
+/** Gives a function that runs a launch file on the copy, and returns its figures or why it failed. */
+export function openGpgpuSim(root: string): (launchFile: string, gpu?: PeerGpu, scheduler?: string) => PeerRun | string {
   const host = compileHost(root);
-  return (launchFile) => {
+  return (launchFile, gpu = "gtx480", scheduler = "gto") => {
     const folder = scratchFolder();
-    writeConfiguration(root, folder);
+    writeConfiguration(root, folder, gpu, scheduler);
     const { status, signal, stdout, stderr } = spawnSync(host, {
       cwd: folder,
       input: writeJob(launchFile, folder).join("\n"),
@@ -108,10 +113,11 @@ export function openGpgpuSim(root: string): (launchFile: string) => PeerRun | st
       return `${signal ?? `status ${status}`}: ${(stderr || stdout).trim().split("\n").at(-1)}`;
     // The totals are printed after each launch.
     const last = (name: string): number =>
-      Number([...stdout.matchAll(new RegExp(`^${name} = (\\S+)`, "gm"))].at(-1)![1]);
+      Number([...stdout.matchAll(new RegExp(`^\\s*${name} = (\\S+)`, "gm"))].at(-1)![1]);
     return {
       warpInstructions: last("gpgpu_n_tot_w_icount"),
       cycles: last("gpu_tot_sim_cycle"),
+      l1Misses: last("L1D_total_cache_misses"),
       cpuSeconds: last("cpu_seconds"),
     };
   };

@@ -4,7 +4,7 @@ import { InputError, unknownName } from "@warplab/core/internal";
 import { Argument, Command } from "commander";
 import { benchApps, benchModes, benchPolicies } from "./apps.js";
 import { benchCommands, benchExec } from "./commands.js";
-import { benchKernels } from "./kernels.js";
+import { benchKernels, benchModelKernels } from "./kernels.js";
 import { APPS, measureCommand } from "./measure.js";
 import { builtPeer, recordedPeer } from "./peer.js";
 import { benchScaling } from "./scaling.js";
@@ -31,6 +31,7 @@ const SECTIONS: Record<string, (options: Options) => void> = {
   policies: ({ apps = SAMPLE, policies = bundledPolicies() }) => benchPolicies(apps, ["gto", ...policies]),
   commands: benchCommands,
   kernels: benchKernels,
+  ai: benchModelKernels,
   scaling: benchScaling,
   exec: benchExec,
 };

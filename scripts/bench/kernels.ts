@@ -1,5 +1,5 @@
 // Kinds of kernel that the corpus's applications leave out.
-import { heldOut, input, inRepository, measureRun, millions, printRow } from "./measure.js";
+import { heldOut, input, inRepository, measureCommand, measureRun, millions, printRow } from "./measure.js";
 
 /** A small workload and a large one. */
 const KINDS: Record<string, readonly [string, string]> = {
@@ -12,6 +12,17 @@ const KINDS: Record<string, readonly [string, string]> = {
   "module of 1M instructions": [input("generated.ts:kernels=10"), input("generated.ts:kernels=10000")],
   "kernel of 50k instructions": [input("generated.ts:steps=200"), input("generated.ts:steps=10000")],
 };
+
+/** They run on `h100`. */
+const MODEL_KERNELS = ["gemm:rows=2048,columns=2048,inner=2048", "attention:tokens=2048,heads=16"];
+
+export function benchModelKernels(): void {
+  printRow("", "CPU s", "peak MB");
+  for (const workload of MODEL_KERNELS) {
+    const { cpuSeconds, peakMb } = measureCommand(["run", workload, "--gpu", "h100"]);
+    printRow(workload.split(":")[0], cpuSeconds.toFixed(2), peakMb.toFixed(0));
+  }
+}
 
 export function benchKernels(): void {
   printRow("", "small, s", "large CPU s", "M instr", "M instr/s", "peak MB");

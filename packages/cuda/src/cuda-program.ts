@@ -9,6 +9,7 @@ import { type Executable, inspectExecutable } from "./program/executable.js";
 import type { ProgramFiles } from "./program/file-log.js";
 import { type ProgramProcess, startProgram } from "./program/process.js";
 import { roundUp } from "./region.js";
+import { OUT_OF_MEMORY } from "./runtime/address-space.js";
 import { Runtime } from "./runtime/runtime.js";
 import type { Selection } from "./selection.js";
 
@@ -87,7 +88,7 @@ export class CudaProgram {
       if (!(error instanceof ProgramEnded)) {
         this.stop();
         recorder?.discard();
-        throw withRemedy(error);
+        throw withRemedy(error, this.runtime);
       }
     }
     if (driver.isDone()) return void (this.recorder = recorder);
@@ -138,7 +139,9 @@ export class CudaProgram {
 }
 
 /** Hardware lets a kernel read a little way beyond a buffer, and published benchmarks do. */
-function withRemedy(error: unknown): unknown {
+function withRemedy(error: unknown, runtime: Runtime | undefined): unknown {
+  if (error instanceof KernelFault && runtime?.notes.has(OUT_OF_MEMORY))
+    error.message += `\n${OUT_OF_MEMORY} The program may have gone on with a pointer that was never set.`;
   const stray =
     /reads (\d+) bytes? at global .*?(?:just|(\d+) bytes?|at byte \d+) (?:past the end |before the start )?of buffer.*out of bounds/;
   const [, size, distance = 0] = (error instanceof KernelFault && stray.exec(error.message)) || [];

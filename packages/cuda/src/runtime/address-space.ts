@@ -7,6 +7,7 @@ import { PinnedMemory } from "./pinned.js";
 import { Ranges } from "./ranges.js";
 import type { Runtime } from "./runtime.js";
 
+export const OUT_OF_MEMORY = "An allocation failed: simulated memory holds 3.5 GiB.";
 export const DEVICE_SPACE_END = 2 ** 32;
 /** Kept out of the free memory that we report, since each buffer has a gap after it. */
 const RESERVE_BYTES = 2 ** 24;
@@ -174,7 +175,7 @@ export class AddressSpace {
       this.pinned.giveUpPlaces();
       address = allocate();
     }
-    if (address === undefined) notes.add("An allocation failed: simulated memory holds 3.5 GiB.");
+    if (address === undefined) notes.add(OUT_OF_MEMORY);
     check(address !== undefined, "cudaErrorMemoryAllocation");
     this.count++;
     return address;
