@@ -44,13 +44,14 @@ function compileHost(root: string): string {
   return host;
 }
 
-function launchStep(module: Module, name: string, { grid, block, args = [] }: LaunchOptions): string {
+function launchStep(device: Device, module: Module, name: string, { grid, block, args = [] }: LaunchOptions): string {
   const { registers, sharedBytes, parameters } = module.kernel(name);
   const shape = [grid, block].flatMap((extent) => [extent, 1, 1].flat().slice(0, 3));
   const values = parameters.flatMap(({ type, bytes }, index) => {
     const argument = args[index];
     if (typeof argument !== "object") return [type, bytes, argument];
-    if ("address" in argument) return ["buffer", bytes, argument.name];
+    const buffer = device.buffers.find(({ address }) => "u64" in argument && argument.u64 === address);
+    if (buffer) return ["buffer", bytes, buffer.name];
     throw new InputError(`Kernel ${name}: only plain numbers and buffers can be passed to GPGPU-Sim.`);
   });
   return ["launch", name, registers, sharedBytes, ...shape, ...values].join(" ");
@@ -66,7 +67,7 @@ function writeJob(launchFile: string, folder: string): string[] {
     writeFileSync(join(folder, "module.ptx"), ptx);
     const module = load(ptx, options);
     symbols.push(...module.symbolNames.map((name) => module.symbol(name, "u8")));
-    module.launch = (name, launch) => void launches.push(launchStep(module, name, launch));
+    module.launch = (name, launch) => void launches.push(launchStep(device, module, name, launch));
     return module;
   };
   readLaunchFile(launchFile).run(device);

@@ -1,30 +1,23 @@
-// Stands in for the CUDA runtime library. Each function sends its raw arguments
-// to the simulator, and then does as it is told until it is given a value to return.
-// src/program/channel.ts is the other end. src/program/native.ts defines FUNCTIONS, DRIVER_FUNCTIONS and ERRORS.
-#define _GNU_SOURCE
+// Every call of CUDA's comes here, through a stub that names it. Its raw arguments go to the simulator, which then gives
+// commands until it has a value to return. src/program/channel.ts is the other end, and native.ts defines ERRORS.
+#include "run.h"
 #include <pthread.h>
-#include <stdint.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
 #include "ownership.h"
 
-typedef uint64_t word;
-enum { LIBRARY = 4 };                                       // an inherited descriptor
-enum { ATTACH = -1, RESULT = -2, IDLE = -3, OWNER = -4 };   // messages that are no runtime call
+enum { ATTACH = -1, RESULT = -2, IDLE = -3, OWNER = -4, LEAVING = -5 }; // messages that are no runtime call
 enum { RETURN, SEND, RECEIVE, SEND_POINTEE, CALL, MERGE };  // commands
 enum { INITIALIZATION_ERROR = 3, MISSING_CONFIGURATION = 52, NOT_PERMITTED = 800 };
 enum { MERGE_BYTES = 1 << 18 };
 enum role { USES_GPU, PREPARES, CLEANS_UP };
 
-struct message { word function, thread, arguments[14]; };
+struct message { word function, thread, arguments[15]; };
 struct command { word kind, operands[7]; };
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static word threads;
 static __thread word thread;
 static __thread int is_in_host_function;
-static _Atomic word calls_begun, calls_ended;
-const char warplab_forwarder; // no-driver.c looks for it
+static struct calls *calls;
 
 static void simulator_ended(int signal) {
   static const char text[] = "warplab: the simulator has ended, so the program stops.\n";
@@ -73,78 +66,69 @@ static word converse(struct message *message) {
   return o[0];
 }
 
+static word forward(struct message *message, enum role role);
+#include "host-functions.h"
+#include "local-calls.h"
+
+// The stubs jump here with a name in %r11. This lays it and the argument registers out as a `struct call`.
+struct call { const char *name; word registers[6], return_address, stack[8]; };
+void warplab_forward(void);
+__asm__(".text; .globl warplab_forward; .type warplab_forward, @function; warplab_forward: .cfi_startproc\n"
+        "push %r9; push %r8; push %rcx; push %rdx; push %rsi; push %rdi; push %r11; .cfi_adjust_cfa_offset 56\n"
+        "mov %rsp, %rdi; call take_call; add $56, %rsp; .cfi_adjust_cfa_offset -56; ret; .cfi_endproc");
+
+static void *stub_named(const char *name) {
+  static void *entry = warplab_forward;
+  return make_stub(name, &entry);
+}
+
+static void attach(void) {
+  borrow_channel();
+  calls = shared_calls();
+  calls->begun++;
+  pthread_atfork(offer_channel, NULL, leave_channel_to_parent);
+  signal(SIGRTMAX, simulator_ended);
+  word device_start = reserve_device_addresses(fixed_end() ? MAP_FIXED : 0);
+  converse(&(struct message){ATTACH, 0, {getpid(), device_start, (word)mmap, (word)mprotect, (word)munmap, (word)malloc,
+                                         (word)fwrite, (word)fflush, (word)stdout, (word)free, (word)stub_named,
+                                         (word)start_host_function, (word)has_returned, (word)let_others_call,
+                                         (word)watch_for_idleness}});
+  calls->ended++;
+}
+
 static word forward(struct message *message, enum role role) {
+  static pthread_once_t attached = PTHREAD_ONCE_INIT;
   if (is_in_host_function) return NOT_PERMITTED;
   if (ownership == FORKED_LATE) return INITIALIZATION_ERROR;
-  if (ownership == OFFERED && role == CLEANS_UP) return 0;
+  if ((ownership == OFFERED || ownership == ABSENT) && role == CLEANS_UP) return 0;
   int saved_errno = errno;
-  calls_begun++;
+  pthread_once(&attached, attach);
+  calls->begun++;
   pthread_mutex_lock(&lock);
   if (ownership == OFFERED) take_channel(), converse(&(struct message){OWNER, 0, {getpid()}});
   if (role == USES_GPU) ownership = OWNED;
   word result = converse(message);
   pthread_mutex_unlock(&lock);
-  calls_ended++;
+  calls->ended++;
   errno = saved_errno;
   return result;
 }
 
-#include "host-functions.h"
-
-// No runtime function takes a float, so on x86-64 fourteen words hold the arguments of any of them.
-#define FORWARD(index, name, role)                                                                 \
-  word name(word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, \
-            word l, word m, word n) {                                                              \
-    return forward(&(struct message){index, 0, {a, b, c, d, e, f, g, h, i, j, k, l, m, n}}, role); \
-  }
-FUNCTIONS
-static void *const driver_functions[] = {DRIVER_FUNCTIONS};
-
-// These two work even in a host function or a forked child, where other calls only return an error.
-#define ERROR(code, name, text) [code] = {name, text},
-static const char *const errors[][2] = {ERRORS};
-
-static const char *describe(unsigned code, int part) {
-  return code < sizeof errors / sizeof *errors && errors[code][part] ? errors[code][part] : "unrecognized error code";
-}
-const char *cudaGetErrorName(unsigned code) { return describe(code, 0); }
-const char *cudaGetErrorString(unsigned code) { return describe(code, 1); }
-
-// What stands between <<< and >>> is only handed back, so it need not cross the channel.
-typedef struct { unsigned x, y, z; } dim3;
-static __thread struct configuration { dim3 grid, block; word shared, stream; struct configuration *outer; } *pushed;
-
-int __cudaPushCallConfiguration(dim3 grid, dim3 block, word shared, word stream) {
-  struct configuration *top = malloc(sizeof *top);
-  *top = (struct configuration){grid, block, shared, stream, pushed};
-  pushed = top;
-  return 0;
+/** After a call that uses the GPU, a forked child cannot. */
+static enum role role_of(const char *name) {
+  if (starts(name, "__cudaUnregister")) return CLEANS_UP;
+  return starts(name, "__cudaRegister") || starts(name, "__cudaInitModule") || strstr(name, "GetVersion") ? PREPARES : USES_GPU;
 }
 
-int __cudaPopCallConfiguration(dim3 *grid, dim3 *block, word *shared, word *stream) {
-  struct configuration *top = pushed;
-  if (!top) return MISSING_CONFIGURATION;
-  *grid = top->grid, *block = top->block, *shared = top->shared, *stream = top->stream;
-  pushed = top->outer;
-  free(top);
-  return 0;
+/** A name starts with two digits, the major version of its runtime. No function that we serve takes a float. */
+__attribute__((used)) static word take_call(const struct call *call) {
+  word result;
+  if (answer_locally(call->name + 2, call->registers, &result)) return result;
+  struct message message = {(word)call->name};
+  memcpy(message.arguments, call->registers, sizeof call->registers);
+  memcpy(message.arguments + 6, call->stack, sizeof call->stack);
+  return forward(&message, role_of(call->name + 2));
 }
 
-__attribute__((constructor)) static void attach(void) {
-  // What the program starts gets neither the channel nor this library.
-  const char *others = strchr(getenv("LD_PRELOAD"), ':');
-  others ? setenv("LD_PRELOAD", others + 1, 1) : unsetenv("LD_PRELOAD");
-  close(LIBRARY);
-  fcntl(channel, F_SETFD, FD_CLOEXEC);
-  pthread_atfork(offer_channel, NULL, leave_channel_to_parent);
-  char id[16];
-  sprintf(id, "%d", getpid());
-  setenv(PROGRAM_VARIABLE, id, 1);
-
-  signal(SIGRTMAX, simulator_ended);
-  prctl(PR_SET_PDEATHSIG, SIGRTMAX);
-  converse(&(struct message){ATTACH, 0, {(word)mmap, (word)mprotect, (word)munmap, (word)malloc, (word)free,
-                                         (word)fwrite, (word)fflush, (word)stdout, (word)start_host_function,
-                                         (word)has_returned, (word)let_others_call, (word)watch_for_idleness,
-                                         (word)driver_functions}});
-}
+/** The last chance to run what the process never waited for. */
+__attribute__((destructor)) static void leave(void) { forward(&(struct message){LEAVING}, CLEANS_UP); }

@@ -62,12 +62,12 @@ static int busy_threads(void) {
 
 /** The program makes no runtime call, and either sleeps or has computed for long. A busy machine changes neither. */
 static int stays_idle(void) {
-  word calls_before = calls_begun;
-  int is_in_call = calls_ended != calls_before;
+  word calls_before = calls->begun;
+  int is_in_call = calls->ended != calls_before;
   clock_t start = clock();
   do usleep(WATCH_MICROSECONDS);
-  while (!is_in_call && calls_begun == calls_before && busy_threads() > 1 && clock() - start < SPIN_CLOCKS);
-  return !is_in_call && calls_begun == calls_before;
+  while (!is_in_call && calls->begun == calls_before && busy_threads() > 1 && clock() - start < SPIN_CLOCKS);
+  return !is_in_call && calls->begun == calls_before;
 }
 
 static void *watch(void *unused) {

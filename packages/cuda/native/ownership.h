@@ -1,43 +1,43 @@
-// Which process has the channel. CUDA works in a child only if it was forked before the first call, so such a
-// fork leaves the channel in a socket that both processes share, and the first of them to need it takes it.
-#include <errno.h>
-#include <string.h>
-#include <sys/socket.h>
-#include "refusal.h"
+// Which process has the channel. A process borrows it from the doorkeeper at its first call, and has it until it ends.
+// CUDA works in a child only if that was forked before the GPU was used, so such a fork leaves the channel in a socket
+// that both processes share, and the first of them to need it takes it.
 
-static enum { UNUSED, OFFERED, OWNED, FORKED_LATE } ownership;
-static int channel = 3; // inherited
-static int offer;
+static enum { ABSENT, UNUSED, OFFERED, OWNED, FORKED_LATE } ownership;
+static int channel, offer, loan;
 
-/** Sends or receives a message that holds only the channel. */
-static int pass_channel(int socket, int is_sending) {
-  union { struct cmsghdr header; char bytes[CMSG_SPACE(sizeof channel)]; } control = {
-      {CMSG_LEN(sizeof channel), SOL_SOCKET, SCM_RIGHTS}};
-  struct msghdr message = {.msg_control = &control, .msg_controllen = sizeof control};
-  memcpy(CMSG_DATA(&control.header), &channel, sizeof channel);
-  if (is_sending) return sendmsg(socket, &message, 0) == 0;
-  if (recvmsg(socket, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) < 0) return 0;
-  memcpy(&channel, CMSG_DATA(&control.header), sizeof channel);
-  return 1;
+/** How a process that has no channel stops the run. src/program/run-folder.ts reads the note. */
+static void refuse(void) {
+  enum { REFUSED_STATUS = 2 };
+  int file = open(in_folder("refused"), O_WRONLY | O_APPEND);
+  fflush(stdout);
+  if (file < 0) dprintf(STDERR_FILENO, "warplab: %s uses CUDA after the simulator has ended.\n", program_invocation_name);
+  else dprintf(file, "%s\n", program_invocation_name);
+  _exit(REFUSED_STATUS);
+}
+
+static void borrow_channel(void) {
+  struct sockaddr_un address = door();
+  loan = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (connect(loan, (struct sockaddr *)&address, sizeof address) || (channel = pass_descriptor(loan, -1, 0)) < 0) refuse();
+  ownership = UNUSED;
 }
 
 static void offer_channel(void) {
   int ends[2];
   if (ownership != UNUSED) return;
-  if (socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0, ends) || !pass_channel(ends[0], 1))
-    refuse("fork", program_invocation_name);
+  if (socketpair(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0, ends) || pass_descriptor(ends[0], channel, 0) < 0) refuse();
   close(ends[0]), close(channel);
   offer = ends[1], ownership = OFFERED;
 }
 
 static void take_channel(void) {
-  if (!pass_channel(offer, 0)) refuse("fork", program_invocation_name);
+  if ((channel = pass_descriptor(offer, -1, MSG_DONTWAIT)) < 0) refuse();
   close(offer);
-  ownership = OWNED;
+  ownership = UNUSED;
 }
 
 static void leave_channel_to_parent(void) {
   if (ownership != OWNED) return;
-  close(channel);
+  close(channel), close(loan);
   ownership = FORKED_LATE;
 }

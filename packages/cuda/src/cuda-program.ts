@@ -1,13 +1,13 @@
 import { basename } from "node:path";
-import { KernelFault } from "@warplab/core";
+import { InputError, KernelFault } from "@warplab/core";
 import type { Device } from "@warplab/device";
 import { bindFunctions } from "./calls/index.js";
 import { Recorder } from "./capture/recorder.js";
 import { Driver } from "./driver.js";
-import { Channel, OWNER, ProgramEnded, wordAt } from "./program/channel.js";
-import { type Executable, inspectExecutable } from "./program/executable.js";
+import { ATTACH, OWNER, ProgramEnded, wordAt } from "./program/channel.js";
+import { inspectExecutable } from "./program/executable.js";
 import type { ProgramFiles } from "./program/file-log.js";
-import { type ProgramProcess, startProgram } from "./program/process.js";
+import { ProgramProcess } from "./program/process.js";
 import { roundUp } from "./region.js";
 import { OUT_OF_MEMORY } from "./runtime/address-space.js";
 import { Runtime } from "./runtime/runtime.js";
@@ -42,21 +42,19 @@ export interface ProgramOutcome {
 
 /** One run of a compiled CUDA program. It shares this process's standard input, output and error. */
 export class CudaProgram {
-  private readonly executable: Executable;
+  private readonly notes = new Set<string>();
   private process?: ProgramProcess;
   private runtime?: Runtime;
   /** Set if it holds a whole run. */
   private recorder?: Recorder;
   private stoppedAfter?: number;
 
-  /** Throws an `InputError` if the program cannot run on a simulated GPU. */
+  /** @param command A program, a script that starts some, or a `.cu` file to build. */
   constructor(
-    command: string,
+    private readonly command: string,
     private readonly args: readonly string[] = [],
     private readonly options: ProgramOptions = {},
-  ) {
-    this.executable = inspectExecutable(command);
-  }
+  ) {}
 
   /** For the device's `print`: kernels write to the program's own standard output. */
   readonly print = (text: string): void => {
@@ -73,14 +71,16 @@ export class CudaProgram {
    * @param beforeReply Called before the program goes on from a runtime call.
    */
   run(device: Device, beforeReply?: () => void): void {
-    const { executable, args } = this;
+    const { args } = this;
+    const executable = inspectExecutable(this.command, device.gpu.computeCapability);
     const { capture, selection = {}, readSlack = 0, output = 1, onFiles } = this.options;
     const command = [basename(executable.path), ...args].join(" ");
     const recorder = capture === undefined ? undefined : new Recorder(capture, { command, readSlack });
     const driver = new Driver(device, { selection, readSlack, recorder });
     try {
-      this.process = startProgram(executable, args, output, onFiles);
-      this.serve(new Channel(this.process.descriptor), driver, beforeReply);
+      this.process = new ProgramProcess(executable, onFiles);
+      this.process.start(args, output, this.newRuntime(driver).served.symbols);
+      this.serve(driver, beforeReply);
       this.runtime!.waits.forAll();
       this.stoppedAfter = driver.selector.launches;
       this.stop();
@@ -88,12 +88,13 @@ export class CudaProgram {
       if (!(error instanceof ProgramEnded)) {
         this.stop();
         recorder?.discard();
-        throw withRemedy(error, this.runtime);
+        throw withRemedy(error, this.notes);
       }
     }
+    if (!this.runtime!.program) this.notes.add(`${this.command} made no CUDA call.`);
     if (driver.isDone()) return void (this.recorder = recorder);
     recorder?.discard();
-    this.runtime!.notes.add(
+    this.notes.add(
       `The program ended before its GPU work did${recorder ? ", so there is no capture" : ""}.`,
     );
   }
@@ -105,31 +106,54 @@ export class CudaProgram {
       throw error;
     });
     this.recorder?.save();
-    const notes = [...(this.runtime?.notes ?? []), this.runtime?.driver.selector.note];
+    const notes = [...this.notes, this.runtime?.driver.selector.note];
     const { stoppedAfter } = this;
     const outcome = stoppedAfter === undefined ? ending : { exitStatus: 0, stoppedAfter };
     return outcome && { ...outcome, notes: notes.filter((note) => note !== undefined) };
   }
 
+  private newRuntime(driver: Driver): Runtime {
+    const runtime = (this.runtime = new Runtime(this.process!.channel, driver, this.notes));
+    runtime.served = bindFunctions(runtime);
+    return runtime;
+  }
+
+  /** A process has made its first call. What an earlier one had is gone with it. */
+  private attach(driver: Driver): void {
+    if (this.runtime!.program) {
+      if (!driver.isDone()) throw new InputError(`${this.runtime!.program} ended before its GPU work did.`);
+      this.runtime!.memory.abandon();
+      this.newRuntime(driver);
+    }
+    this.runtime!.program = basename(this.process!.setCaller(this.process!.channel.program.id));
+    this.runtime!.memory.open();
+  }
+
   /** Returns only at `stopAfter`. */
-  private serve(channel: Channel, driver: Driver, beforeReply?: () => void): void {
+  private serve(driver: Driver, beforeReply?: () => void): void {
     const { stopAfter = Infinity } = this.options;
-    const runtime = (this.runtime = new Runtime(channel, driver, this.executable));
-    runtime.functions = bindFunctions(runtime, this.executable.imports);
-    for (let result = 0; driver.selector.launches < stopAfter;) {
-      channel.reply(result);
+    const { channel } = this.process!;
+    for (;;) {
       const message = channel.next();
-      if (message.function === OWNER) this.process!.caller = wordAt(message.words, 0);
-      else result = runtime.serve(message);
+      let result = 0;
+      if (message.function === ATTACH) {
+        channel.attach(message);
+        this.attach(driver);
+      } else if (message.function === OWNER) this.process!.setCaller(wordAt(message.words, 0));
+      else result = this.runtime!.serve(message);
+      if (driver.selector.launches >= stopAfter) return;
       beforeReply?.();
+      channel.reply(result);
     }
   }
 
   /** Keeps what the program has printed, but lets none of its code run on. */
   private stop(): void {
     try {
-      this.runtime?.handOverPrinted();
-      this.runtime?.channel.call(this.runtime.channel.program.fflush, this.runtime.channel.program.stdout);
+      if (!this.runtime?.program || !this.process!.isAlive()) return;
+      const { channel } = this.runtime;
+      this.runtime.handOverPrinted();
+      channel.call(channel.program.fflush, channel.program.stdout);
     } catch (error) {
       if (!(error instanceof ProgramEnded)) throw error;
     } finally {
@@ -139,8 +163,8 @@ export class CudaProgram {
 }
 
 /** Hardware lets a kernel read a little way beyond a buffer, and published benchmarks do. */
-function withRemedy(error: unknown, runtime: Runtime | undefined): unknown {
-  if (error instanceof KernelFault && runtime?.notes.has(OUT_OF_MEMORY))
+function withRemedy(error: unknown, notes: ReadonlySet<string>): unknown {
+  if (error instanceof KernelFault && notes.has(OUT_OF_MEMORY))
     error.message += `\n${OUT_OF_MEMORY} The program may have gone on with a pointer that was never set.`;
   const stray =
     /reads (\d+) bytes? at global .*?(?:just|(\d+) bytes?|at byte \d+) (?:past the end |before the start )?of buffer.*out of bounds/;

@@ -1,7 +1,6 @@
 // Carries out operations on a device, for a running program and for the replay of one alike.
-import { type Dim3, InputError } from "@warplab/core";
+import { InputError } from "@warplab/core";
 import {
-  type CachePreference,
   type Copy,
   type Device,
   type DeviceBuffer,
@@ -15,18 +14,11 @@ import { sha256 } from "./capture/format.js";
 import type { Recorder } from "./capture/recorder.js";
 import type { OperationOf } from "./operations.js";
 import { PinnedPlaces } from "./pinned-places.js";
-import { type Region, sizeOf, spanOf } from "./region.js";
+import { fillWith, type Pattern, type Region, sizeOf, spanOf } from "./region.js";
 import type { Range } from "./runtime/ranges.js";
 import { LaunchSelector, type Selection } from "./selection.js";
 
-interface LaunchShape extends CachePreference {
-  readonly grid: Dim3;
-  readonly block: Dim3;
-  readonly cluster?: Dim3;
-  readonly sharedBytes: number;
-  readonly stackBytes?: number;
-  readonly stream: number;
-}
+type LaunchShape = Omit<OperationOf<"launch">, "op" | "module" | "kernel" | "args">;
 
 /** How a copy crosses the bus. One that has none keeps a mirror up to date: at once, and in no time. */
 export interface Route {
@@ -107,14 +99,8 @@ export class Driver {
     return this.device.memory.bytes(address, length);
   }
 
-  launch(
-    index: number,
-    kernel: string,
-    { grid, block, cluster, sharedBytes, stackBytes, carveOut, cacheConfig, stream }: LaunchShape,
-    args: Buffer[],
-  ): void {
+  launch(index: number, kernel: string, shape: LaunchShape, args: Buffer[]): void {
     const module = existing(this.modules[index], `module ${index}`);
-    const shape = { grid, block, cluster, sharedBytes, stackBytes, carveOut, cacheConfig, stream };
     this.recorder?.add({
       op: "launch",
       module: index,
@@ -165,10 +151,10 @@ export class Driver {
     this.device.enqueueMove(stream, 2 * sizeOf(to), () => this.unpack(to, this.pack(from)));
   }
 
-  fill(to: Region, value: number, stream: number): void {
-    this.recorder?.add({ op: "fill", to, value, stream });
+  fill(to: Region, { value, size }: Pattern, stream: number): void {
+    this.recorder?.add({ op: "fill", to, value, size, stream });
     this.device.enqueueMove(stream, sizeOf(to), () => {
-      for (let row = 0; row < to.rows; row++) this.row(to, row).fill(value);
+      for (let row = 0; row < to.rows; row++) fillWith({ value, size }, this.row(to, row));
     });
   }
 

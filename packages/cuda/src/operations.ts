@@ -42,7 +42,9 @@ export const operationSchema = z.discriminatedUnion("op", [
     grid: dim3,
     block: dim3,
     cluster: dim3.optional(),
+    cooperative: z.boolean().optional(),
     sharedBytes: whole,
+    heapBytes: whole.optional(),
     stackBytes: whole.optional(),
     carveOut: whole.max(100).optional(),
     cacheConfig: z.enum(CACHE_CONFIGS).optional(),
@@ -57,7 +59,7 @@ export const operationSchema = z.discriminatedUnion("op", [
   /** `into` is the place of the pinned memory that it goes to, if kernels use that too. */
   operation("download", { from: region, ...route, into: region.optional(), sha256: z.string() }),
   operation("copy", { to: region, from: region, stream }),
-  operation("fill", { to: region, value: whole, stream }),
+  operation("fill", { to: region, value: whole, size: z.int().min(1).max(4).optional(), stream }),
   /** Events count from 0, in the order in which they are recorded. */
   operation("record", { stream }),
   operation("wait", { event: whole, stream }),

@@ -28,3 +28,14 @@ export function spanOf(region: Region): number {
 export function roundUp(value: number, unit: number): number {
   return Math.ceil(value / unit) * unit;
 }
+
+/** A value of so many bytes, by default one. */
+export interface Pattern {
+  readonly value: number;
+  readonly size?: number;
+}
+
+export function fillWith({ value, size = 1 }: Pattern, bytes: Uint8Array): Uint8Array {
+  const pattern = new Uint8Array(Uint32Array.of(value).buffer, 0, size);
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).fill(pattern);
+}

@@ -4,7 +4,6 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { beforeAll, describe, expect, test } from "vitest";
-import { CudaProgram } from "../src/index.js";
 import { hasNvcc, source, WARPLAB, workspace } from "./support.js";
 
 const { folder, env, nvcc, warplab } = workspace();
@@ -66,7 +65,7 @@ describe.skipIf(!hasNvcc)("a running program", () => {
   });
 
   test("is stopped by a call that we lack", () => {
-    expect(exec("-- ./conduct graph")).toMatchObject(says(2, /uses cudaGraphCreate/));
+    expect(exec("-- ./conduct share")).toMatchObject(says(2, /uses cudaIpcGetMemHandle/));
   });
 
   test("ends the simulator when it crashes, or is killed during a kernel", () => {
@@ -85,14 +84,24 @@ describe.skipIf(!hasNvcc)("a running program", () => {
     expect(await text(simulator.stderr)).toContain("the simulator has ended");
   });
 
-  test("is refused, with the remedy, if it cannot reach the stand-in", () => {
-    const open = (name) => () => new CudaProgram(join(folder, name));
+  test("may hold the static runtime, unless its symbols are stripped", () => {
     nvcc("-nodlink", "conduct.o", "-o", "static");
-    writeFileSync(join(folder, "script"), "#!/bin/sh\n./conduct\n", { mode: 0o755 });
-    expect(open("static")).toThrow(/static CUDA runtime.*-cudart shared/);
-    expect(open("script")).toThrow(/not a script/);
-    expect(open("absent")).toThrow(/no such executable/);
-    expect(() => new CudaProgram("ls")).toThrow(/does not use the shared CUDA runtime/);
+    nvcc("-nodlink", "conduct.o", "-Xlinker", "-s", "-o", "stripped");
+    expect(exec("-- ./static time").stdout).toBe(exec("-- ./conduct time").stdout);
+    expect(exec("-- ./stripped time")).toMatchObject(says(2, /stripped.*-cudart shared/));
+  });
+
+  test("may be one of several that a script starts", () => {
+    const script = "#!/bin/sh\nexport LD_LIBRARY_PATH=\n./conduct time && ./fixed time\nexit 5\n";
+    writeFileSync(join(folder, "script"), script, { mode: 0o755 });
+    const { status, stdout } = exec("--capture both --json -- ./script");
+    expect([status, JSON.parse(stdout).launches.length]).toEqual([5, 8]);
+    expect(JSON.parse(warplab("run both --json").stdout).verified).toBe(true);
+  });
+
+  test("must exist, and is told on if it makes no CUDA call", () => {
+    expect(exec("-- ./absent")).toMatchObject(says(2, /no such executable/));
+    expect(exec("-- true")).toMatchObject(says(0, /true made no CUDA call/));
   });
 
   test("is refused, with the remedy, if it has no PTX", () => {

@@ -41,16 +41,13 @@ describe.skipIf(!hasNvcc)("kernels outside the program's own process and file", 
     expect(exec("child child")).toMatchObject(refused(/second process/));
   });
 
-  test("are refused in a library with the static runtime, whether it is linked or opened", () => {
-    const remedy = refused(
-      /^warplab: \S*static.so is linked against the static CUDA runtime.*-cudart shared/,
-    );
-    expect(warplab("exec ./linked parent linked")).toMatchObject({ ...remedy, stdout: "p 41\n" });
-    expect(exec("open ./static.so opened")).toMatchObject(remedy);
+  test("run in a library with the static runtime, whether it is linked or opened", () => {
+    expect(warplab("exec ./linked parent linked")).toMatchObject({ status: 0, stdout: "p 41\nlibrary\n" });
+    expect(exec("open ./static.so opened")).toMatchObject({ status: 0, stdout: "library\n" });
   });
 
-  test("are refused in a program that it starts", () => {
-    expect(exec("start ./other\tparent")).toMatchObject(refused(/started .\/other, which uses CUDA/));
+  test("are refused in a program that it starts while it has the GPU itself", () => {
+    expect(exec("parent start ./other\tparent")).toMatchObject(refused(/other uses CUDA in a second process/));
   });
 
   test.each([

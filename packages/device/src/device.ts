@@ -86,6 +86,7 @@ export class Device {
   private readonly allocated = new Map<string, DeviceBuffer & AddressRange>();
   private readonly arena: Arena;
   private readonly runner: Runner;
+  private readonly notes = new Set<string>();
   private readonly host: ModuleHost;
   private readonly copies: HostCopies;
   private readonly meter: EnergyMeter;
@@ -121,7 +122,7 @@ export class Device {
     this.copies = new HostCopies(this.runner, gpu, !functional);
     this.meter = new EnergyMeter(gpu);
     const print = options.print ?? ((text: string) => console.log(text.replace(/\n$/, "")));
-    this.host = { runner: this.runner, gpu, functional, print };
+    this.host = { runner: this.runner, gpu, functional, memory: this.memory, print, note: (text) => this.notes.add(text) };
     if (options.interval !== undefined) this.sample(options.interval, options.onInterval);
   }
 
@@ -273,7 +274,7 @@ export class Device {
   measurements(): Measurements {
     const { tally, notes, ...counts } = this.measure();
     const caveats = this.host.functional ? [] : this.gpu.caveats;
-    return { ...counts, stats: figuresOf(tally), notes: [...notes, ...caveats] };
+    return { ...counts, stats: figuresOf(tally), notes: [...this.notes, ...notes, ...caveats] };
   }
 
   /** Ends the last interval, and gives the statistics of them all. Undefined without an `interval`, or once ended. */

@@ -1,5 +1,5 @@
-import { InputError, unknownName, WARP_SIZE, type Residency } from "@warplab/core/internal";
-import type { CompiledKernel, PtxModule } from "@warplab/ptx";
+import { InputError, unknownName, volume, WARP_SIZE, type Residency } from "@warplab/core/internal";
+import type { CompiledKernel, DeviceMemory, PtxModule } from "@warplab/ptx";
 import { packArguments, type Argument } from "./arguments.js";
 import { ELEMENT_ARRAYS, type DeviceBuffer, type ElementType } from "./buffers.js";
 import { CACHE_CONFIGS, type CachePreference } from "./carve-out.js";
@@ -11,6 +11,7 @@ import type { Runner } from "./run/runner.js";
 
 /** Tasks are numbered in 31 bits. */
 const MAX_TASKS = 2 ** 31 - 1;
+const USUAL_HEAP_BYTES = 2 ** 23;
 const ONE_BLOCK = [1, 1, 1] as const;
 
 export interface LaunchOptions extends CachePreference {
@@ -18,6 +19,8 @@ export interface LaunchOptions extends CachePreference {
   readonly block: Extent;
   /** Blocks that run at the same time, and can reach one another's shared memory. */
   readonly cluster?: Extent;
+  /** All its blocks run at once, so that they can wait for one another, as in `this_grid().sync()`. */
+  readonly cooperative?: boolean;
   readonly args?: readonly Argument[];
   /** Dynamic shared memory for each block. */
   readonly sharedBytes?: number;
@@ -27,6 +30,8 @@ export interface LaunchOptions extends CachePreference {
   readonly maxRegisters?: number;
   /** CUDA's limit on a thread's stack, 1024 by default. Only a kernel that can recurse needs more. */
   readonly stackBytes?: number;
+  /** The room for `malloc` within kernels, 8 MiB by default. The first launch that needs it settles it. */
+  readonly heapBytes?: number;
   /** No thread depends on which warp or block it is in, so a policy may hand their work out in any way. */
   readonly independentTasks?: boolean;
   /** Run this launch without timing. */
@@ -38,7 +43,9 @@ export interface ModuleHost {
   readonly runner: Runner;
   readonly gpu: GpuDescription;
   readonly functional: boolean;
+  readonly memory: DeviceMemory;
   print(text: string): void;
+  note(text: string): void;
 }
 
 /** PTX that has been loaded on a device. A kernel is compiled when it is first launched. */
@@ -80,7 +87,7 @@ export class Module {
 
   /** Queues a launch. It runs when the host next waits for the device. */
   launch(name: string, options: LaunchOptions): void {
-    const { runner, print } = this.host;
+    const { runner, print, note } = this.host;
     const {
       args = [],
       sharedBytes = 0,
@@ -88,8 +95,10 @@ export class Module {
       independentTasks = false,
       maxRegisters = 0,
       stackBytes = 0,
+      heapBytes = USUAL_HEAP_BYTES,
+      cooperative = false,
     } = options;
-    for (const [key, value] of Object.entries({ sharedBytes, stream, maxRegisters, stackBytes })) {
+    for (const [key, value] of Object.entries({ sharedBytes, stream, maxRegisters, stackBytes, heapBytes })) {
       if (Number.isSafeInteger(value) && value >= 0) continue;
       throw new InputError(`Kernel ${name}: ${key} is ${value}. It must be a whole number, 0 or more.`);
     }
@@ -98,6 +107,12 @@ export class Module {
     if (independentTasks) checkIndependent(kernel, sharedBytes, [...grid, ...block]);
     const gpu = runner.description;
     const packed = packArguments(kernel, args);
+    const residency = this.residency(kernel, volume(block), options);
+    if (cooperative && volume(grid) > gpu.sms * residency.blocksPerSm)
+      throw new InputError(
+        `Kernel ${name}: a cooperative launch needs room for all its ${volume(grid)} blocks, and this GPU holds ${gpu.sms * residency.blocksPerSm}.`,
+      );
+    if (kernel.usesHeap) this.host.memory.provideKernelHeap(heapBytes);
     // Spreading one object into both leaves V8 more garbage for each launch.
     const request = {
       kernel,
@@ -105,11 +120,11 @@ export class Module {
       block,
       cluster: cluster ?? ONE_BLOCK,
       dynamicSharedBytes: sharedBytes,
-      residency: this.residency(kernel, block[0] * block[1] * block[2], options),
+      residency,
       stream,
       independentTasks,
       open: (): ReturnType<CompiledKernel["bind"]> =>
-        kernel.bind({ grid, block, cluster, dynamicSharedBytes: sharedBytes, args: packed, gpu, print }),
+        kernel.bind({ grid, block, cluster, cooperative, dynamicSharedBytes: sharedBytes, args: packed, gpu, print, note }),
     };
     runner.enqueue(request, this.host.functional || options.functional === true);
   }

@@ -57,6 +57,8 @@ export interface KernelParameter {
   readonly type: string;
   readonly bytes: number;
   readonly isArray: boolean;
+  /** Where it starts among the parameters. */
+  readonly offset: number;
 }
 
 export interface LaunchSettings {
@@ -64,6 +66,8 @@ export interface LaunchSettings {
   readonly block: Dim3;
   /** Without it, each block is a cluster of its own. */
   readonly cluster?: Dim3;
+  /** Its blocks all run at once, and may wait for one another. */
+  readonly cooperative?: boolean;
   readonly dynamicSharedBytes: number;
   /** The bytes of each parameter. */
   readonly args: readonly Uint8Array[];
@@ -74,6 +78,8 @@ export interface LaunchSettings {
   };
   /** Receives what `printf` writes. */
   print(text: string): void;
+  /** Is told of what hardware leaves undefined, and that does not stop the run. */
+  note?(text: string): void;
 }
 
 export interface OpenLaunch extends Execution {
@@ -86,6 +92,8 @@ export interface CompiledKernel extends Kernel {
   /** A thread's local variables and spills, without what recursion adds. */
   readonly localBytes: number;
   readonly canRecurse: boolean;
+  /** It calls `malloc` or `free`, so the memory must `provideKernelHeap` first. */
+  readonly usesHeap: boolean;
   /** From `.maxntid`. */
   readonly maxThreads?: number;
   /** From `.reqntid`. */

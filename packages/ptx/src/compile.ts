@@ -18,9 +18,9 @@ import { ValueRows } from "./runtime/value-rows.js";
 import { bytesOf } from "./syntax/declarations.js";
 import type { Declaration, FunctionSyntax } from "./syntax/tree.js";
 
-function describeParameter(declaration: Declaration): KernelParameter {
+function describeParameter(declaration: Declaration, offset: number): KernelParameter {
   const { name, type, dimensions, vectorLength } = declaration;
-  return { name, type, bytes: bytesOf(declaration), isArray: dimensions.length > 0 || vectorLength > 1 };
+  return { name, type, bytes: bytesOf(declaration), isArray: dimensions.length > 0 || vectorLength > 1, offset };
 }
 
 function blockSize(sizes: readonly number[] | undefined): Dim3 | undefined {
@@ -39,6 +39,7 @@ export function compileKernel(
     shared,
     parameterOffsets,
     mapsAddresses,
+    usesHeap,
   } = decodeKernel(module, syntax, options);
 
   // From here until linking, passes may rewrite the functions' blocks.
@@ -88,8 +89,9 @@ export function compileKernel(
     sharedBytes: shared.bytes,
     sharedVariables: shared.withDynamic,
     observesConvergence: mapsAddresses || calls.operations.some((operation) => operation.observesConvergence),
-    parameters: syntax.parameters.map(describeParameter),
+    parameters: syntax.parameters.map((each, at) => describeParameter(each, parameterOffsets[at])),
     localBytes: linker.fixedStackBytes,
+    usesHeap,
     canRecurse: linker.stackBytes > linker.fixedStackBytes,
     maxThreads: blockSize(syntax.directives.get("maxntid"))?.reduce((a, b) => a * b),
     requiredBlock: blockSize(syntax.directives.get("reqntid")),

@@ -18,9 +18,9 @@ import {
 } from "../runtime/signature.js";
 
 /** cudaMemcpy3DParms. Each side is an array, a position and a pitched pointer. */
-const Copy3D = { source: 0, destination: 64, extent: 128, kind: 152, bytes: 160 } as const;
+export const Copy3D = { source: 0, destination: 64, extent: 128, kind: 152, bytes: 160 } as const;
 
-function wordsAt(bytes: Buffer, offset: number, count: number): number[] {
+export function wordsAt(bytes: Buffer, offset: number, count: number): number[] {
   return Array.from({ length: count }, (_, index) => wordAt(bytes, offset + 8 * index));
 }
 
@@ -30,7 +30,7 @@ function rows(address: number, pitch: number, width: number, height: number): Re
 }
 
 /** The slices of a box within a cudaPitchedPtr. */
-function slices(
+export function slices(
   pointer: readonly number[],
   [x, y, z]: readonly number[],
   [width, height, depth]: readonly number[],
@@ -43,6 +43,26 @@ function slices(
   );
 }
 
+/** Each call comes twice: as it is, and as …Async with a stream after its other arguments. */
+export function withAsyncForms(forms: (order: (args: Arguments) => Order) => Calls): Calls {
+  const queued = forms((args) => ({ stream: stream(args), waits: false }));
+  return {
+    ...forms((args) => ({ stream: defaultStream(args), waits: true })),
+    ...Object.fromEntries(Object.entries(queued).map(([name, handler]) => [`${name}Async`, handler])),
+  };
+}
+
+/** @param parameters A cudaMemcpy3DParms. */
+export function copy3D(runtime: Runtime, parameters: Buffer, order: Order): void {
+  const extent = wordsAt(parameters, Copy3D.extent, 3);
+  const [from, to] = [Copy3D.source, Copy3D.destination].map((side) => {
+    const [array, x, y, z, ...pointer] = wordsAt(parameters, side, 8);
+    check(array === 0);
+    return slices(pointer, [x, y, z], extent);
+  });
+  to.forEach((slice, index) => copy(runtime, slice, from[index], parameters.readInt32LE(Copy3D.kind), order));
+}
+
 export function copyCalls(runtime: Runtime): Calls {
   function withinSymbol(symbol: number, offset: number, bytes: number): Region {
     const variable = runtime.modules.symbol(symbol);
@@ -50,19 +70,6 @@ export function copyCalls(runtime: Runtime): Calls {
     return range(variable.address + offset, bytes);
   }
 
-  function copy3D(parameters: Buffer, order: Order): void {
-    const extent = wordsAt(parameters, Copy3D.extent, 3);
-    const [from, to] = [Copy3D.source, Copy3D.destination].map((side) => {
-      const [array, x, y, z, ...pointer] = wordsAt(parameters, side, 8);
-      check(array === 0);
-      return slices(pointer, [x, y, z], extent);
-    });
-    to.forEach((slice, index) =>
-      copy(runtime, slice, from[index], parameters.readInt32LE(Copy3D.kind), order),
-    );
-  }
-
-  /** Each of these comes twice: as it is, and as …Async with a stream after its other arguments. */
   function forms(order: (args: Arguments) => Order): Calls {
     return {
       cudaMemcpy: takes([word, word, word, int, order], (to, from, bytes, kind, when) =>
@@ -76,7 +83,7 @@ export function copyCalls(runtime: Runtime): Calls {
         (to, toPitch, from, fromPitch, width, height, kind, when) =>
           copy(runtime, rows(to, toPitch, width, height), rows(from, fromPitch, width, height), kind, when),
       ),
-      cudaMemcpy3D: takes([struct(Copy3D.bytes), order], copy3D),
+      cudaMemcpy3D: takes([struct(Copy3D.bytes), order], (parameters, when) => copy3D(runtime, parameters, when)),
       cudaMemcpyToSymbol: takes(
         [word, word, word, word, int, order],
         (symbol, from, bytes, offset, kind, when) => {
@@ -113,10 +120,8 @@ export function copyCalls(runtime: Runtime): Calls {
     };
   }
 
-  const queued = forms((args) => ({ stream: stream(args), waits: false }));
   return {
-    ...forms((args) => ({ stream: defaultStream(args), waits: true })),
-    ...Object.fromEntries(Object.entries(queued).map(([name, handler]) => [`${name}Async`, handler])),
+    ...withAsyncForms(forms),
     cudaGetSymbolAddress: takes([output, word], (pointer, symbol) =>
       pointer.words(runtime.modules.symbol(symbol).address),
     ),

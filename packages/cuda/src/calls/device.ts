@@ -10,12 +10,11 @@ const VERSIONS: Record<number, number> = { 12: 12090, 13: 13000 };
 
 export function deviceCalls(runtime: Runtime): Calls {
   const { gpu } = runtime.driver.device;
-  const { runtimeMajor } = runtime.executable;
   const { limits } = runtime;
   let flags = 0;
 
   const zero = takes([output], (result) => result.int(0));
-  const version = takes([output], (result) => result.int(VERSIONS[runtimeMajor]));
+  const version = takes([output], (result) => result.int(VERSIONS[runtime.called.major || 13]));
 
   return {
     cudaGetLastError() {
@@ -34,7 +33,7 @@ export function deviceCalls(runtime: Runtime): Calls {
     cudaInitDevice: takes([device], () => {}),
     cudaDeviceCanAccessPeer: takes([output, device, device], (canAccess) => canAccess.int(0)),
     cudaGetDeviceProperties: takes([output, device], (struct) =>
-      struct.bytes(deviceProperties(gpu, runtimeMajor)),
+      struct.bytes(deviceProperties(gpu, runtime.called.major)),
     ),
     cudaDeviceGetAttribute: takes([output, int, device], (result, attribute) => {
       const value = deviceAttribute(gpu, attribute);
@@ -51,11 +50,7 @@ export function deviceCalls(runtime: Runtime): Calls {
     cudaDeviceSetLimit: takes([int, word], (limit, value) => limits.set(limit, value)),
     cudaDeviceGetLimit: takes([output, int], (result, limit) => result.words(limits.get(limit))),
     cudaDeviceReset() {
-      runtime.waits.forAll();
-      runtime.memory.reset();
-      runtime.streams.reset();
-      runtime.modules.reset();
-      limits.reset();
+      runtime.reset();
       flags = 0;
     },
 

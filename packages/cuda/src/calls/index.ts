@@ -1,15 +1,18 @@
-import type { Runtime, RuntimeFunction } from "../runtime/runtime.js";
+import type { Runtime, Served } from "../runtime/runtime.js";
 import { copyCalls } from "./copies.js";
 import { deviceCalls } from "./device.js";
+import { entryPointCalls } from "./driver/entry-points.js";
+import { driverCalls } from "./driver/index.js";
+import { graphNodeCalls } from "./graph-nodes.js";
+import { graphCalls } from "./graphs.js";
 import { hintCalls } from "./hints.js";
 import { kernelCalls } from "./kernels.js";
 import { launchCalls } from "./launches.js";
+import { libraryHandler } from "./libraries.js";
 import { memoryCalls } from "./memory.js";
 import { registrationCalls } from "./registration.js";
 import { streamCalls } from "./streams.js";
-import { tensorMapCalls } from "./tensor-maps.js";
 
-const PER_THREAD_SUFFIX = /_pt(ds|sz)$/;
 /** Old names that CUDA 12 still has. */
 const RENAMED: Record<string, string> = {
   cudaThreadSynchronize: "cudaDeviceSynchronize",
@@ -20,8 +23,14 @@ const RENAMED: Record<string, string> = {
   cudaThreadGetCacheConfig: "cudaDeviceGetCacheConfig",
 };
 
-/** What serves each of the symbols that a program imports. */
-export function bindFunctions(runtime: Runtime, symbols: readonly string[]): RuntimeFunction[] {
+/** `native/local-calls.h` answers these. */
+const LOCAL_CALLS = [
+  ...["__cudaPushCallConfiguration", "__cudaPopCallConfiguration"],
+  ...["cudaGetErrorName", "cudaGetErrorString", "cuGetErrorName", "cuGetErrorString"],
+];
+const SUFFIXES = ["", "_v2", "_v3", "_v4"].flatMap((revision) => ["", "_ptds", "_ptsz"].map((end) => revision + end));
+
+export function bindFunctions(runtime: Runtime): Served {
   const groups = [
     registrationCalls,
     deviceCalls,
@@ -31,16 +40,19 @@ export function bindFunctions(runtime: Runtime, symbols: readonly string[]): Run
     streamCalls,
     kernelCalls,
     launchCalls,
-    tensorMapCalls,
+    graphCalls,
+    graphNodeCalls,
+    entryPointCalls,
   ];
-  const handlers = new Map(groups.flatMap((group) => Object.entries(group(runtime))));
-  return symbols.map((symbol) => {
-    const name = symbol.replace(PER_THREAD_SUFFIX, "").replace(/_v2$/, "");
-    return {
-      name,
-      handler: handlers.get(RENAMED[name] ?? name),
-      perThread: PER_THREAD_SUFFIX.test(symbol),
-      isRevised: symbol.includes("_v2"),
-    };
-  });
+  const own = Object.fromEntries(groups.flatMap((group) => Object.entries(group(runtime))));
+  const handlers = new Map(Object.entries({ ...own, ...driverCalls(runtime, own) }));
+  const names = [...handlers.keys(), ...Object.keys(RENAMED)];
+  return {
+    symbols: [...LOCAL_CALLS, ...names.flatMap((name) => SUFFIXES.map((suffix) => name + suffix))],
+    find(symbol) {
+      const [, name, revision = 1, perThread] = /^(.*?)(?:_v(\d))?(_ptds|_ptsz)?$/.exec(symbol)!;
+      const handler = handlers.get(RENAMED[name] ?? name) ?? libraryHandler(name);
+      return { name, handler, perThread: perThread !== undefined, revision: Number(revision) };
+    },
+  };
 }

@@ -1,6 +1,7 @@
 // A kernel's attributes, and the occupancy that they give.
 import { type Dim3, volume } from "@warplab/core/internal";
 import { CACHE_CONFIGS, clustersThatFit, mostSharedBytes } from "@warplab/device";
+import { wordBytes } from "../program/channel.js";
 import { check } from "../runtime/errors.js";
 import type { KernelUse } from "../runtime/kernel-use.js";
 import type { Runtime } from "../runtime/runtime.js";
@@ -42,27 +43,35 @@ function cacheConfig(args: Arguments): number {
   return value;
 }
 
-function attributesOf(used: KernelUse): Buffer {
+/** In the order of the driver's CUfunction_attribute. */
+export function attributesOf(used: KernelUse): Record<string, number> {
   const { code, loaded, registered } = used;
-  const attributes = Buffer.alloc(FUNCTION_ATTRIBUTES_BYTES);
-  [code.sharedBytes, loaded.module.constantBytes(used.name), used.localBytes].forEach((bytes, index) =>
-    attributes.writeUInt32LE(bytes, 8 * index),
-  );
-  const [cacheMode, clusterPolicy] = [0, 0];
-  [
-    used.mostThreads,
-    code.registers,
-    loaded.architecture,
-    Math.max(loaded.architecture, used.gpu.computeCapability),
-    cacheMode,
-    used.dynamicSharedLimit,
-    registered.carveOut ?? DEFAULT_CARVEOUT,
-    Number(code.needsCluster ?? false),
-    ...(clusterOf(used) ?? [0, 0, 0]),
-    clusterPolicy,
-    Number(registered.allowsLargeClusters ?? false),
-  ].forEach((value, index) => attributes.writeInt32LE(value, 24 + 4 * index));
-  return attributes;
+  const [clusterWidth, clusterHeight, clusterDepth] = clusterOf(used) ?? [0, 0, 0];
+  return {
+    mostThreads: used.mostThreads,
+    sharedBytes: code.sharedBytes,
+    constantBytes: loaded.module.constantBytes(used.name),
+    localBytes: used.localBytes,
+    registers: code.registers,
+    ptxVersion: loaded.architecture,
+    binaryVersion: Math.max(loaded.architecture, used.gpu.computeCapability),
+    cacheMode: 0,
+    dynamicSharedLimit: used.dynamicSharedLimit,
+    carveOut: registered.carveOut ?? DEFAULT_CARVEOUT,
+    needsCluster: Number(code.needsCluster ?? false),
+    clusterWidth,
+    clusterHeight,
+    clusterDepth,
+    allowsLargeClusters: Number(registered.allowsLargeClusters ?? false),
+    clusterPolicy: 0,
+  };
+}
+
+/** A cudaFuncAttributes, which has the three sizes first and the last two the other way round. */
+function attributesStruct(used: KernelUse): Buffer {
+  const { sharedBytes, constantBytes, localBytes, allowsLargeClusters, ...others } = attributesOf(used);
+  const numbers = Int32Array.of(...Object.values(others), allowsLargeClusters);
+  return Buffer.concat([wordBytes(sharedBytes, constantBytes, localBytes), new Uint8Array(numbers.buffer)], FUNCTION_ATTRIBUTES_BYTES);
 }
 
 function setAttribute({ registered, code, gpu }: KernelUse, attribute: number, value: number): void {
@@ -94,7 +103,7 @@ function activeClusters(used: KernelUse, { block, sharedBytes }: Configuration, 
 export function kernelCalls({ modules }: Runtime): Calls {
   return {
     cudaFuncGetAttributes: takes([output, kernel], (attributes, used) =>
-      attributes.bytes(attributesOf(used)),
+      attributes.bytes(attributesStruct(used)),
     ),
     cudaFuncSetAttribute: takes([kernel, int, int], setAttribute),
     cudaFuncSetCacheConfig: takes(

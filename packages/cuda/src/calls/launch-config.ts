@@ -5,10 +5,9 @@ import { wordAt } from "../program/channel.js";
 import { check, type ErrorName } from "../runtime/errors.js";
 import type { KernelUse } from "../runtime/kernel-use.js";
 import { BLOCK_LIMITS, GRID_LIMITS } from "../runtime/properties.js";
-import { unsupported } from "../runtime/runtime.js";
 import { type Arguments, dim3At, struct } from "../runtime/signature.js";
 
-/** cudaLaunchConfig_t, and the cudaLaunchAttribute that it lists. */
+/** cudaLaunchConfig_t, which is also the driver's CUlaunchConfig, and the cudaLaunchAttribute that it lists. */
 const Config = {
   grid: 0,
   block: 12,
@@ -29,6 +28,7 @@ export interface Configuration {
   readonly block: Dim3;
   readonly sharedBytes: number;
   readonly streamHandle: number;
+  isCooperative?: boolean;
   /** These two stand in place of the kernel's own. */
   carveOut?: number;
   cluster?: Dim3;
@@ -44,14 +44,14 @@ export function launchConfig(args: Arguments): Configuration {
   const config: Configuration = {
     grid: dim3At(fields, Config.grid),
     block: dim3At(fields, Config.block),
-    sharedBytes: wordAt(fields, Config.sharedBytes),
+    sharedBytes: fields.readUInt32LE(Config.sharedBytes),
     streamHandle: wordAt(fields, Config.stream),
   };
   for (let index = 0; index < fields.readUInt32LE(Config.attributeCount); index++) {
     const address = wordAt(fields, Config.attributes) + index * Attribute.bytes;
     const attribute = args.runtime.channel.read(address, Attribute.bytes);
     const [id, value] = [attribute.readInt32LE(0), dim3At(attribute, Attribute.value)];
-    if (id === COOPERATIVE && value[0] !== 0) throw unsupported("a cooperative launch");
+    if (id === COOPERATIVE) config.isCooperative = value[0] !== 0;
     if (id === CLUSTER_DIMENSION && value.some((size) => size > 0)) config.cluster = value;
     if (id === LAUNCH_CARVEOUT) config.carveOut = carveOutOf(attribute.readInt32LE(Attribute.value));
   }
@@ -73,7 +73,7 @@ export function takesCluster(kernel: KernelUse, grid: Dim3, cluster: Dim3 | unde
 
 export function whyRefused(
   kernel: KernelUse,
-  { grid, block, sharedBytes, cluster }: Configuration,
+  { grid, block, sharedBytes, cluster, isCooperative }: Configuration,
   runtimeMajor: number,
 ): ErrorName | undefined {
   const { maxThreads = Infinity, requiredBlock = block } = kernel.code;
@@ -82,9 +82,11 @@ export function whyRefused(
     threads <= kernel.gpu.maxThreadsPerBlock &&
     grid.every((size, axis) => size > 0 && size <= GRID_LIMITS[axis]) &&
     block.every((size, axis) => size > 0 && size <= BLOCK_LIMITS[axis]);
-  if (!isPossible) return runtimeMajor >= 13 ? "cudaErrorInvalidValue" : "cudaErrorInvalidConfiguration";
+  if (!isPossible) return runtimeMajor !== 12 ? "cudaErrorInvalidValue" : "cudaErrorInvalidConfiguration";
   const isAllowed = threads <= maxThreads && block.every((size, axis) => size === requiredBlock[axis]);
   if (!isAllowed || sharedBytes > kernel.dynamicSharedLimit) return "cudaErrorInvalidValue";
   if (!takesCluster(kernel, grid, clusterOf(kernel, cluster))) return "cudaErrorInvalidClusterSize";
-  return kernel.blocksPerSm(threads, sharedBytes) === 0 ? "cudaErrorLaunchOutOfResources" : undefined;
+  const room = kernel.gpu.sms * kernel.blocksPerSm(threads, sharedBytes);
+  if (room === 0) return "cudaErrorLaunchOutOfResources";
+  return isCooperative && volume(grid) > room ? "cudaErrorCooperativeLaunchTooLarge" : undefined;
 }

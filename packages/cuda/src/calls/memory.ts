@@ -7,6 +7,7 @@ import {
   kernelAddressOf,
 } from "../runtime/address-space.js";
 import { check } from "../runtime/errors.js";
+import { doesNothing } from "../runtime/graph.js";
 import type { Runtime } from "../runtime/runtime.js";
 import {
   type Calls,
@@ -30,6 +31,7 @@ const NO_DEVICE = -2;
 const [UNREGISTERED, HOST, DEVICE, MANAGED] = [0, 1, 2, 3];
 const MEMORY_TYPES = {
   device: DEVICE,
+  graph: DEVICE,
   managed: MANAGED,
   variable: MANAGED,
   pinned: HOST,
@@ -49,7 +51,8 @@ export function memoryCalls(runtime: Runtime): Calls {
   }
 
   function allocateInStream(pointer: Output, bytes: number, within: number): void {
-    pointer.words(memory.allocateInStream(bytes, within));
+    const isCaptured = runtime.captures.take(within, doesNothing("memAlloc"));
+    pointer.words(isCaptured ? memory.allocate("graph", bytes) : memory.allocateInStream(bytes, within));
   }
 
   function startingAt(address: number, ...kinds: Allocation["kind"][]): Allocation {
@@ -59,7 +62,7 @@ export function memoryCalls(runtime: Runtime): Calls {
   }
 
   function free(address: number, ...kinds: Allocation["kind"][]): void {
-    if (address !== 0) memory.free(startingAt(address, ...kinds));
+    if (address !== 0 && memory.find(address)?.kind !== "graph") memory.free(startingAt(address, ...kinds));
   }
 
   function describePointer(attributes: Output, address: number): void {
@@ -92,7 +95,8 @@ export function memoryCalls(runtime: Runtime): Calls {
     cudaFree: takes([word], (address) => free(address, "device", "managed")),
     cudaFreeAsync: takes([word, stream], (address, within) => {
       check(memory.find(address)?.kind !== "managed", "cudaErrorNotSupported");
-      if (address !== 0) memory.freeInStream(startingAt(address, "device"), within);
+      if (memory.find(address)?.kind === "graph") runtime.captures.take(within, doesNothing("memFree"));
+      else if (address !== 0) memory.freeInStream(startingAt(address, "device"), within);
     }),
 
     cudaMallocHost: takes([output, word], allocateHost),

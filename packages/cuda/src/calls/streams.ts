@@ -1,8 +1,10 @@
 import { check, ERRORS } from "../runtime/errors.js";
+import type { Work } from "../runtime/graph.js";
 import type { Runtime } from "../runtime/runtime.js";
 import {
   type Arguments,
   type Calls,
+  event,
   ignored,
   int,
   optionalOutput,
@@ -16,21 +18,39 @@ import { type EventState, NON_BLOCKING } from "../runtime/streams.js";
 
 const [EVENT_DISABLE_TIMING, EVENT_INTERPROCESS] = [2, 4];
 const EVENT_FLAGS = 7;
-/** The one flag of a recording or a wait. It is for graphs. */
+/** The one flag of a recording or a wait. */
 const EXTERNAL = 1;
 /** As on an H100. Priorities are kept, but change nothing. */
 const [LEAST_PRIORITY, GREATEST_PRIORITY] = [0, -5];
 /** It is an answer, and does not become the thread's last error. */
 const [NOT_READY] = ERRORS.cudaErrorNotReady;
 
-function checkEventUse(flags: number): void {
-  check((flags & ~EXTERNAL) === 0);
-  check(flags === 0, "cudaErrorIllegalState");
+export function recordingOf({ streams }: Runtime, recorded: EventState): Work {
+  return { type: "eventRecord", issue: (within) => void (recorded.mark = streams.mark(within)) };
+}
+
+export function waitFor({ driver, streams }: Runtime, awaited: EventState): Work {
+  return {
+    type: "waitEvent",
+    issue: (waiting) => (awaited.mark === undefined ? undefined : driver.wait(streams.enter(waiting), awaited.mark)),
+  };
 }
 
 export function streamCalls(runtime: Runtime): Calls {
-  const { streams, driver, hostFunctions, waits } = runtime;
-  const event = (args: Arguments): EventState => streams.event(word(args));
+  const { captures, streams, driver, hostFunctions, waits } = runtime;
+
+  /** Says whether a recording or a wait is to be a node of the graph that is being captured. */
+  function isExternal(within: number, flags: number): boolean {
+    check((flags & ~EXTERNAL) === 0);
+    check(flags === 0 || captures.frontiers.has(within), "cudaErrorIllegalState");
+    return flags === EXTERNAL;
+  }
+
+  function uncaptured(args: Arguments): number {
+    const given = stream(args);
+    captures.forbid((each) => each === given);
+    return given;
+  }
 
   function create(handle: Output, flags = 0, wanted = 0): void {
     check((flags & ~NON_BLOCKING) === 0);
@@ -56,12 +76,14 @@ export function streamCalls(runtime: Runtime): Calls {
   }
 
   function record(recorded: EventState, within: number, flags = 0): void {
-    checkEventUse(flags);
-    recorded.mark = streams.mark(within);
+    if (isExternal(within, flags) || !captures.record(recorded, within)) captures.submit(within, recordingOf(runtime, recorded));
   }
 
   return {
-    cudaDeviceSynchronize: () => waits.forAll(),
+    cudaDeviceSynchronize() {
+ captures.forbid(() => true);
+ waits.forAll();
+ },
 
     cudaStreamCreate: takes([output], create),
     cudaStreamCreateWithFlags: takes([output, int], create),
@@ -71,26 +93,25 @@ export function streamCalls(runtime: Runtime): Calls {
       greatest?.int(GREATEST_PRIORITY);
     }),
     cudaStreamDestroy: takes([stream], (destroyed) => streams.destroy(destroyed)),
-    cudaStreamSynchronize: takes([stream], (awaited) => waits.forStream(awaited)),
-    cudaStreamQuery: takes([stream], (asked) => query(streams.marksToQuery(asked))),
+    cudaStreamSynchronize: takes([uncaptured], (awaited) => waits.forStream(awaited)),
+    cudaStreamQuery: takes([uncaptured], (asked) => query(streams.marksToQuery(asked))),
     cudaStreamGetFlags: takes([stream, output], (asked, flags) => flags.int(streams.settings(asked).flags)),
     cudaStreamGetPriority: takes([stream, output], (asked, priority) =>
       priority.int(streams.settings(asked).priority ?? 0),
     ),
     cudaStreamGetDevice: takes([stream, output], (_, index) => index.int(0)),
     cudaStreamGetId: takes([stream, output], (asked, id) => id.words(asked)),
-    cudaStreamIsCapturing: takes([stream, output], (_, status) => status.int(0)),
     cudaStreamSetAttribute: ignored,
-    cudaStreamWaitEvent: takes([stream, event, int], (waiting, { mark }, flags) => {
-      checkEventUse(flags);
-      if (mark !== undefined) driver.wait(streams.enter(waiting), mark);
+    cudaStreamWaitEvent: takes([stream, event, int], (waiting, awaited, flags) => {
+      if (isExternal(waiting, flags) || !captures.wait(waiting, awaited)) captures.submit(waiting, waitFor(runtime, awaited));
     }),
     cudaLaunchHostFunc: takes([stream, word, word], (within, callback, data) => {
       check(callback !== 0);
-      hostFunctions.addFunction(within, callback, data);
+      captures.submit(within, { type: "host", issue: (own) => hostFunctions.addFunction(own, callback, data) });
     }),
     cudaStreamAddCallback: takes([word, word, word, int], (handle, callback, data, flags) => {
       check(callback !== 0 && flags === 0);
+      captures.forbid((each) => each === runtime.stream(handle));
       hostFunctions.addFunction(runtime.stream(handle), callback, handle, 0, data);
     }),
 

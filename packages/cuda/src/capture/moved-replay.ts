@@ -4,7 +4,7 @@ import { InputError } from "@warplab/core";
 import { Device, type DeviceBuffer, type Module } from "@warplab/device";
 import { launchFitted, LINE_BYTES } from "../driver.js";
 import type { Operation, OperationOf } from "../operations.js";
-import { type Region, sizeOf, spanOf } from "../region.js";
+import { fillWith, type Region, sizeOf, spanOf } from "../region.js";
 import type { LaunchSelector } from "../selection.js";
 import type { CaptureData } from "./data.js";
 import { sha256 } from "./format.js";
@@ -106,7 +106,7 @@ export class MovedReplay {
         );
       }
       case "fill":
-        return this.rowsOf(operation.to).forEach((row) => device.view(row).fill(operation.value));
+        return this.rowsOf(operation.to).forEach((row) => fillWith(operation, device.view(row)));
     }
   }
 

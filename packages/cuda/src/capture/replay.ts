@@ -84,7 +84,7 @@ class Replay {
       case "copy":
         return driver.copy(this.inBounds(operation.to), this.inBounds(operation.from), operation.stream);
       case "fill":
-        return driver.fill(this.inBounds(operation.to), operation.value, operation.stream);
+        return driver.fill(this.inBounds(operation.to), operation, operation.stream);
       case "record":
         return void driver.record(operation.stream);
       case "wait":

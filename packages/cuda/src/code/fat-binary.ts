@@ -39,10 +39,12 @@ export interface Image {
   sourceArchitecture(): number;
 }
 
+export function isFatBinary(bytes: Buffer): boolean {
+  return bytes.length >= 4 && bytes.readUInt32LE(0) === MAGIC;
+}
+
 /** The length of the images that follow a header. */
 export function imagesLength(header: Buffer): number {
-  if (header.readUInt32LE(0) !== MAGIC)
-    throw new InputError("The program's device code is not a fat binary as CUDA 12 and 13 write it.");
   return wordAt(header, 8);
 }
 

@@ -2,32 +2,28 @@
 import { readSync, writeSync } from "node:fs";
 import type { Region } from "../region.js";
 
-const MESSAGE_BYTES = 128;
+const MESSAGE_BYTES = 136;
 const COMMAND_BYTES = 64;
 const OUTBOX_BYTES = 16384;
 const MERGE_BYTES = 2 ** 18;
+export const PAGE_BYTES = 4096;
 const RESULT = -2;
-/** Messages that say that the program does nothing, and which of its processes has taken the channel. */
-export const [IDLE, OWNER] = [-3, -4];
+/** Messages that say that a process is new, does nothing, has taken the channel from its parent, and is exiting. */
+export const [ATTACH, IDLE, OWNER, LEAVING] = [-1, -3, -4, -5];
 const [RETURN, SEND, RECEIVE, SEND_POINTEE, CALL, MERGE] = [0, 1, 2, 3, 4, 5];
 const SIGNAL_MILLISECONDS = 100;
 
-/** What the forwarder's first message gives the addresses of, in order. */
-const LIBC = ["mmap", "mprotect", "munmap", "malloc", "free", "fwrite", "fflush", "stdout"] as const;
-const OWN = [
-  "startHostFunction",
-  "hasReturned",
-  "letOthersCall",
-  "watchForIdleness",
-  "driverFunctions",
+/** What a process tells of itself when it attaches, in order. All but the first two are addresses of functions and variables. */
+const FACTS = [
+  "id", "deviceStart", "mmap", "mprotect", "munmap", "malloc", "fwrite", "fflush", "stdout", "free", "stubNamed", "startHostFunction", "hasReturned", "letOthersCall", "watchForIdleness",
 ] as const;
-type Addresses = Record<(typeof LIBC | typeof OWN)[number], number>;
+type Facts = Record<(typeof FACTS)[number], number>;
 
 /** The program has exited or was killed. */
 export class ProgramEnded extends Error {}
 
 export interface Message {
-  /** An index into the functions that the forwarder was built with. */
+  /** The address of its name in the program. */
   readonly function: number;
   /** Counts the program's threads from 1. */
   readonly thread: number;
@@ -46,21 +42,28 @@ export function wordBytes(...values: number[]): Buffer {
 
 /** Reads and writes the program's memory and calls its functions, while it waits in a runtime call. */
 export class Channel {
-  readonly program: Addresses;
+  program!: Facts;
   /** Commands that need no answer wait here, so that most runtime calls cost one write. */
   private readonly outbox = Buffer.alloc(OUTBOX_BYTES);
   private waiting = 0;
 
-  /** Waits for the program to attach. It then waits for `reply`. */
-  constructor(private readonly descriptor: number) {
-    const { words } = this.next();
-    const addresses = [...LIBC, ...OWN].map((name, index) => [name, wordAt(words, 8 * index)]);
-    this.program = Object.fromEntries(addresses) as Addresses;
+  constructor(private readonly descriptor: number) {}
+
+  awaitDoorkeeper(): void {
+    this.receive(Buffer.alloc(1));
+  }
+
+  tellDoorkeeper(program: number): void {
+    this.send(wordBytes(program));
+  }
+
+  attach({ words }: Message): void {
+    this.program = Object.fromEntries(FACTS.map((name, index) => [name, wordAt(words, 8 * index)])) as Facts;
   }
 
   next(): Message {
     const bytes = this.receive(Buffer.allocUnsafe(MESSAGE_BYTES));
-    return { function: bytes.readInt32LE(0), thread: bytes.readInt32LE(8), words: bytes.subarray(16) };
+    return { function: Number(bytes.readBigInt64LE(0)), thread: bytes.readInt32LE(8), words: bytes.subarray(16) };
   }
 
   reply(value: number): void {
@@ -80,11 +83,16 @@ export class Channel {
     return lengths.map((length) => all.subarray(end, (end += length)));
   }
 
+  readWords(address: number, count: number): number[] {
+    const all = count > 0 ? this.read(address, 8 * count) : Buffer.alloc(0);
+    return Array.from({ length: count }, (_, at) => wordAt(all, 8 * at));
+  }
+
   readString(address: number): string {
     const pieces: Buffer[] = [];
     // An aligned piece never crosses into a page that the string does not reach.
     for (let at = address; ; at += pieces.at(-1)!.length) {
-      const piece = this.read(at, 256 - (at % 256));
+      const piece = this.read(at, PAGE_BYTES - (at % PAGE_BYTES));
       const end = piece.indexOf(0);
       if (end >= 0) return Buffer.concat([...pieces, piece.subarray(0, end)]).toString();
       pieces.push(piece);

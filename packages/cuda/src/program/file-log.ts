@@ -1,10 +1,8 @@
 // Finds the files that a program uses, whether or not its arguments name them. native/file-log.c writes the log.
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { buildFileLogger } from "./native.js";
+import { readFileSync } from "node:fs";
+import { buildNative } from "./native.js";
+import type { RunFolder } from "./run-folder.js";
 
-/** LD_PRELOAD finds it by this name in the library path, in what the program starts too. */
-export const FILE_LOGGER = "libwarplab-file-log.so";
 const SYSTEM_FILE = /^\/(proc|sys|dev(?!\/shm))\//;
 
 /** As absolute paths. */
@@ -18,13 +16,13 @@ export interface ProgramFiles {
 
 export class FileLog {
   readonly environment: NodeJS.ProcessEnv;
+  /** For LD_PRELOAD. */
+  readonly library: string;
   private readonly file: string;
 
-  /** @param folder One in the program's library path. */
-  constructor(folder: string) {
-    symlinkSync(buildFileLogger(), join(folder, FILE_LOGGER));
-    this.file = join(folder, "file-log");
-    writeFileSync(this.file, "");
+  constructor(folder: RunFolder) {
+    this.library = folder.link("file-log.so", buildNative("file-log.c", "library"));
+    this.file = folder.create("file-log");
     this.environment = { WARPLAB_FILE_LOG: this.file };
   }
 

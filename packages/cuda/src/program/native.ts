@@ -3,53 +3,50 @@ import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { InputError } from "@warplab/core";
-import { ERRORS } from "../runtime/errors.js";
+import { DEVICE_SPACE_END, DEVICE_SPACE_START } from "../runtime/address-space.js";
+import { driverNameOf, ERRORS } from "../runtime/errors.js";
 import { cachedFile } from "./cache.js";
-import { DRIVER_FUNCTIONS, type Executable } from "./executable.js";
 import { runTool } from "./tools.js";
 
-function build(file: string, definitions: Record<string, string[]>, linking: readonly string[]): string {
-  const root = dirname(createRequire(import.meta.url).resolve("@warplab/cuda/package.json"));
-  const folder = join(root, "native");
-  const macros = Object.entries(definitions).map(([name, items]) => `#define ${name} ${items.join(" ")}\n`);
-  const source = `${macros.join("")}#include "${file}"\n`;
-  const flags = ["-fPIC", "-pthread", "-O1", "-x", "c", "-", ...linking];
-  const included = readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
+/** NVIDIA's libraries that hold only machine code, by how the names of their files and their functions start. */
+export const CLOSED_LIBRARIES = ["cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "cutensor", "nccl", "npp", "nvjpeg"];
+
+const DEFINITIONS = {
+  DEVICE_START: [`${DEVICE_SPACE_START}ull`],
+  DEVICE_END: [`${DEVICE_SPACE_END}ull`],
+  CLOSED_LIBRARIES: CLOSED_LIBRARIES.map((name) => `"${name}",`),
+  ERRORS: Object.entries(ERRORS).map(([name, [code, text]]) => `ERROR(${code}, "${name}", "${text}", "${driverNameOf(name)}")`),
+};
+
+function compile(source: string, flags: readonly string[], included: readonly string[] = []): string {
   return cachedFile(".so", [source, ...flags, ...included], (path) => {
-    const { status, stderr } = runTool("gcc", [...flags, "-I", folder, "-o", path], source);
-    if (status !== 0)
-      throw new InputError(`gcc could not build the stand-in for the CUDA runtime:\n${stderr}`);
+    const { status, stderr } = runTool("gcc", [...flags, "-o", path], source);
+    if (status !== 0) throw new InputError(`gcc could not build the stand-in for the CUDA runtime:\n${stderr}`);
   });
 }
 
-/** After a call that uses the GPU, a forked child cannot. */
-function roleOf(name: string): string {
-  if (name.startsWith("__cudaUnregister")) return "CLEANS_UP";
-  return /^__cudaRegister|^__cudaInitModule|^cuda\w+GetVersion/.test(name) ? "PREPARES" : "USES_GPU";
+/** One of the C files of `native/`. */
+export function buildNative(file: string, kind: "library" | "program"): string {
+  const folder = join(dirname(createRequire(import.meta.url).resolve("@warplab/cuda/package.json")), "native");
+  const macros = Object.entries(DEFINITIONS).map(([name, items]) => `#define ${name} ${items.join(" ")}\n`);
+  return compile(
+    `${macros.join("")}#include "${file}"\n`,
+    ["-fPIC", "-pthread", "-O1", "-I", folder, "-x", "c", "-", ...(kind === "library" ? ["-shared", "-ldl"] : [])],
+    readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8")),
+  );
 }
 
-/** It exports what the program imports, and its messages name those functions by their index. */
-export function buildForwarder({ runtimeMajor, imports }: Executable): string {
-  const definitions = {
-    FUNCTIONS: imports.map((name, index) => `FORWARD(${index}, ${name}, ${roleOf(name)})`),
-    DRIVER_FUNCTIONS: DRIVER_FUNCTIONS.map((name) => `${name},`),
-    ERRORS: Object.entries(ERRORS).map(([name, [code, text]]) => `ERROR(${code}, "${name}", "${text}")`),
-  };
-  // With the runtime's name and symbol version, the loader never looks for the real one.
-  return build("forwarder.c", definitions, [
-    "-shared",
-    `-Wl,-soname,libcudart.so.${runtimeMajor},--default-symver`,
-  ]);
-}
-
-export function buildDriverStandIn(): string {
-  return build("no-driver.c", {}, ["-shared", "-ldl"]);
-}
-
-export function buildFileLogger(): string {
-  return build("file-log.c", {}, ["-shared", "-ldl"]);
-}
-
-export function buildReadTimeout(): string {
-  return build("read-timeout.c", {}, []);
+/**
+ * A library that exports these functions, each as a stub that calls the forwarder.
+ * @param major The version of the runtime, or 0 for the driver.
+ */
+export function buildStandIn(file: string, major: number, names: readonly string[]): string {
+  const stubs = names.map(
+    (name) => `.text; .globl ${name}; .type ${name}, @function
+${name}: lea 0f(%rip), %r11; jmp *warplab_forward@GOTPCREL(%rip)
+.section .rodata; 0: .string "${String(major).padStart(2, "0")}${name}"\n`,
+  );
+  // The simulator knows a function by the address of its name, so the library must never be unloaded.
+  const linking = `-Wl,-soname,${file},-z,nodelete,-z,noexecstack${major > 0 ? ",--default-symver" : ""}`;
+  return compile(stubs.join(""), ["-shared", "-nostdlib", "-x", "assembler", "-", linking]);
 }

@@ -1,26 +1,28 @@
 // Host and device share one space of addresses, as under CUDA's unified addressing. Device memory lies
 // below 4 GiB. That range is reserved in the program, and managed memory is the part that it may touch.
 import { InputError, isWarplabError } from "@warplab/core/internal";
-import { roundUp } from "../region.js";
+import { PAGE_BYTES } from "../program/channel.js";
 import { check } from "./errors.js";
 import { PinnedMemory } from "./pinned.js";
 import { Ranges } from "./ranges.js";
 import type { Runtime } from "./runtime.js";
 
 export const OUT_OF_MEMORY = "An allocation failed: simulated memory holds 3.5 GiB.";
+export const DEVICE_SPACE_START = 2 ** 29;
 export const DEVICE_SPACE_END = 2 ** 32;
 /** Kept out of the free memory that we report, since each buffer has a gap after it. */
 const RESERVE_BYTES = 2 ** 24;
-const PAGE_BYTES = 4096;
-const [PROT_NONE, PROT_READ_WRITE] = [0, 3];
+const PROT_READ_WRITE = 3;
 const MAP_PRIVATE_ANONYMOUS = 0x22;
-const MAP_NORESERVE = 0x4000;
 /** Added to host addresses below 4 GiB, which a program that loads at a fixed address has, to tell them from the device's. */
 const LOW_ALIAS = 2 ** 45;
 
 export interface Allocation {
-  /** Pinned and registered memory has a host address, and the other kinds a device address. */
-  readonly kind: "device" | "managed" | "pinned" | "registered" | "variable";
+  /**
+   * Pinned and registered memory has a host address, and the other kinds a device address.
+   * What a graph allocates has the same address in each launch, so it stays until the device is reset.
+   */
+  readonly kind: "device" | "graph" | "managed" | "pinned" | "registered" | "variable";
   readonly address: number;
   readonly bytes: number;
   readonly flags: number;
@@ -54,16 +56,21 @@ export class AddressSpace {
   private readonly allocations = new Ranges<Allocation>();
   /** Given to `cudaFreeAsync`, with the stream. Queued work may still use them. */
   private freed: { allocation: Allocation; stream: number }[] = [];
-  private readonly start: number;
+  private start = DEVICE_SPACE_START;
+  /** The buffer that keeps others out of a program that loads at a fixed address and reaches that far. */
+  private image?: number;
   private count = 0;
 
   constructor(private readonly runtime: Runtime) {
     this.pinned = new PinnedMemory(runtime);
-    const imageEnd = runtime.executable.fixed?.end ?? 0;
-    const { lowestAddress } = runtime.driver;
-    this.start = roundUp(Math.max(lowestAddress, imageEnd), PAGE_BYTES);
-    if (this.start > lowestAddress) runtime.driver.allocate("programImage", this.start - lowestAddress);
-    if (this.map(this.start, DEVICE_SPACE_END - this.start, PROT_NONE, MAP_NORESERVE) !== this.start)
+  }
+
+  /** The process has attached. */
+  open(): void {
+    const { channel, driver } = this.runtime;
+    this.start = channel.program.deviceStart;
+    if (this.start > driver.lowestAddress) this.image = driver.allocate("programImage", this.start - driver.lowestAddress);
+    if (this.start === 0)
       throw new InputError(
         "The program's addresses below 4 GiB, which stand for device memory, are not free. " +
           'Build it without sanitizers, and run it without "ulimit -v".',
@@ -86,10 +93,11 @@ export class AddressSpace {
     return Math.max(0, DEVICE_SPACE_END - RESERVE_BYTES - this.start - used);
   }
 
-  allocate(kind: "device" | "managed" | "pinned", bytes: number, flags = 0): number {
+  allocate(kind: "device" | "graph" | "managed" | "pinned", bytes: number, flags = 0): number {
     if (bytes === 0) return 0;
     if (kind === "pinned") {
-      const address = this.map(0, bytes, PROT_READ_WRITE, 0);
+      const { channel } = this.runtime;
+      const address = channel.call(channel.program.mmap, 0, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0);
       check(address > 0, "cudaErrorMemoryAllocation");
       this.add({ kind, address, bytes, flags });
       return address;
@@ -159,6 +167,15 @@ export class AddressSpace {
       if (allocation.kind !== "variable") this.free(allocation);
   }
 
+  /** The process has ended, and the GPU is idle. */
+  abandon(): void {
+    const { driver } = this.runtime;
+    this.pinned.giveUpPlaces();
+    this.releaseFreed();
+    for (const { kind, address } of this.allocations.all) if (["device", "graph", "managed"].includes(kind)) driver.free(address);
+    if (this.image) driver.free(this.image);
+  }
+
   private add(allocation: Allocation): void {
     this.allocations.add(allocation);
     if (isPinned(allocation)) this.pinned.add(allocation);
@@ -187,18 +204,5 @@ export class AddressSpace {
     const failed = channel.call(channel.program.mprotect, page, address + bytes - page, PROT_READ_WRITE) | 0;
     check(!failed, "cudaErrorMemoryAllocation");
     mirrors.add(address, address, bytes);
-  }
-
-  private map(address: number, bytes: number, protection: number, flags: number): number {
-    const { channel } = this.runtime;
-    return channel.call(
-      channel.program.mmap,
-      address,
-      bytes,
-      protection,
-      MAP_PRIVATE_ANONYMOUS | flags,
-      -1,
-      0,
-    );
   }
 }

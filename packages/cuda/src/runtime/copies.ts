@@ -1,5 +1,5 @@
 // Copies and fills between any two kinds of memory.
-import { type Region, sizeOf, spanOf } from "../region.js";
+import { fillWith, type Region, sizeOf, spanOf } from "../region.js";
 import { hostAddressOf } from "./address-space.js";
 import { check } from "./errors.js";
 import type { Runtime } from "./runtime.js";
@@ -60,6 +60,8 @@ export function copy(
   // As with unified addressing, the pointers decide; but plain host memory cannot pass for the device's.
   check(to.side !== "pageable" || (kind !== CopyKind.hostToDevice && kind !== CopyKind.deviceToDevice));
   check(from.side !== "pageable" || (kind !== CopyKind.deviceToHost && kind !== CopyKind.deviceToDevice));
+  const again = (stream: number): void => copy(runtime, toRegion, fromRegion, kind, { stream, waits: false });
+  if (runtime.captures.take(order.stream, { type: "memcpy", issue: again })) return;
 
   const stream = streams.enter(order.stream);
   if (isOnHost(to) && isOnHost(from)) {
@@ -95,13 +97,16 @@ function upload(runtime: Runtime, to: Region, from: Place, { stream, waits }: Or
   });
 }
 
-export function fill(runtime: Runtime, region: Region, value: number, { stream, waits }: Order): void {
+/** @param size The bytes of `value` that are repeated. */
+export function fill(runtime: Runtime, region: Region, value: number, { stream, waits }: Order, size = 1): void {
   if (sizeOf(region) === 0) return;
   const to = locate(runtime, region);
-  check(to.side !== "pageable");
-  const byte = value & 0xff;
-  const fillOnHost = (): void => runtime.channel.writeRegion(to.region, Buffer.alloc(sizeOf(region), byte));
+  check(to.side !== "pageable" && region.address % size === 0);
+  const again = (within: number): void => fill(runtime, region, value, { stream: within, waits: false }, size);
+  if (runtime.captures.take(stream, { type: "memset", issue: again })) return;
+  const pattern = { value: (value >>> 0) % 256 ** size, size: size > 1 ? size : undefined };
+  const fillOnHost = (): void => runtime.channel.writeRegion(to.region, fillWith(pattern, new Uint8Array(sizeOf(region))));
   if (to.side === "pinned") runtime.hostFunctions.addStep(stream, fillOnHost);
-  else runtime.driver.fill(region, byte, runtime.streams.enter(stream));
+  else runtime.driver.fill(region, pattern, runtime.streams.enter(stream));
   if (waits && to.side !== "device") runtime.waits.forStream(stream);
 }

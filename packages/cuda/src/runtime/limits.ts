@@ -1,9 +1,9 @@
-// cudaDeviceSetLimit and cudaDeviceGetLimit, which round and refuse values as an H100 does. Only the stack's has an effect.
+// cudaDeviceSetLimit and cudaDeviceGetLimit, which round and refuse values as an H100 does. Those of the stack and the heap have an effect.
 import type { GpuDescription } from "@warplab/device";
 import { check } from "./errors.js";
 
 const [KIB, MIB] = [2 ** 10, 2 ** 20];
-const [STACK, SYNCHRONISATION_DEPTH] = [0, 3];
+const [STACK, HEAP, SYNCHRONISATION_DEPTH] = [0, 2, 3];
 
 interface Limit {
   readonly usual: number;
@@ -48,6 +48,11 @@ export class Limits {
   stackFor(frameBytes: number): number | undefined {
     if (frameBytes > this.get(STACK)) this.values.set(STACK, frameBytes);
     return this.values.get(STACK);
+  }
+
+  /** Undefined unless it has been set. */
+  get heapBytes(): number | undefined {
+    return this.values.get(HEAP);
   }
 
   reset(): void {

@@ -1,30 +1,24 @@
 // The kernels and variables that a program registers as it starts. A module is loaded on first use.
-import { basename } from "node:path";
-import type { Dim3 } from "@warplab/core";
+import { type Dim3, InputError } from "@warplab/core";
 import type { Module, PtxasReport } from "@warplab/device";
-import { ptxToRun } from "../code/choice.js";
-import { FAT_HEADER_BYTES, imagesIn, imagesLength } from "../code/fat-binary.js";
-import { linkPtx } from "../code/link.js";
+import { type Code, codeIn, fatBinariesAt, isDeviceRuntime, joinCode, readFatBinary } from "../code/loading.js";
 import { reportOn } from "../code/ptxas.js";
-import { wordAt } from "../program/channel.js";
 import { range } from "../region.js";
 import { check } from "./errors.js";
 import type { Range } from "./ranges.js";
 import type { Runtime } from "./runtime.js";
-
-/** `__fatBinC_Wrapper_t`. In its linked version, `units` lists the fat binaries that -rdc put together. */
-const Wrapper = { version: 4, data: 8, units: 16, bytes: 24 } as const;
-const LINKED_VERSION = 2;
 
 export interface LoadedModule {
   readonly index: number;
   readonly module: Module;
   readonly architecture: number;
   readonly report: PtxasReport | undefined;
+  /** The handles that the driver has given out, by name. */
+  readonly functions: Map<string, number>;
 }
 
 export interface Registration {
-  /** The address of its module's wrapper. */
+  /** The address of its module's wrapper, or the driver's handle for that module. */
   readonly wrapper: number;
   /** Where its name is in the program, until it is first needed. */
   name: number | string;
@@ -58,7 +52,7 @@ export class Modules {
 
   kernel(handle: number): RegisteredKernel {
     const kernel = this.kernels.get(handle);
-    const isHandle = handle !== 0 && this.runtime.executable.runtimeMajor >= 13;
+    const isHandle = handle !== 0 && this.runtime.called.major !== 12;
     check(kernel, isHandle ? "cudaErrorInvalidResourceHandle" : "cudaErrorInvalidDeviceFunction");
     return kernel;
   }
@@ -88,11 +82,39 @@ export class Modules {
 
   load({ wrapper }: Registration): LoadedModule {
     let loaded = this.loaded.get(wrapper);
-    if (!loaded) this.loaded.set(wrapper, (loaded = this.loadFromProgram(wrapper)));
+    if (!loaded) this.loaded.set(wrapper, (loaded = this.loadCode(this.registeredCode(wrapper))));
     return loaded;
   }
 
+  /** Loads a module for the driver, and returns its handle. */
+  add(code: Code): number {
+    const handle = this.runtime.newHandle();
+    this.loaded.set(handle, this.loadCode(code));
+    return handle;
+  }
+
+  known(handle: number): number {
+    check(this.loaded.has(handle), "cudaErrorInvalidResourceHandle");
+    return handle;
+  }
+
+  kernelIn(wrapper: number, name: string): number {
+    const { module, functions } = this.loaded.get(wrapper)!;
+    check(module.kernelNames.includes(name), "cudaErrorSymbolNotFound");
+    if (!functions.has(name)) {
+      functions.set(name, this.runtime.newHandle());
+      this.kernels.set(functions.get(name)!, { wrapper, name });
+    }
+    return functions.get(name)!;
+  }
+
+  variableIn(wrapper: number, name: string): Range {
+    check(this.loaded.get(wrapper)!.module.symbolNames.includes(name), "cudaErrorSymbolNotFound");
+    return this.place({ wrapper, name });
+  }
+
   unload(wrapper: number): void {
+    this.loaded.get(wrapper)?.functions.forEach((handle) => this.kernels.delete(handle));
     this.loaded.delete(wrapper);
     this.initialValues.delete(wrapper);
   }
@@ -122,27 +144,21 @@ export class Modules {
     return this.load(variable).module.symbol(this.nameOf(variable), "u8");
   }
 
-  private fatBinaries(wrapper: number): number[] {
-    const { channel } = this.runtime;
-    const fields = channel.read(wrapper, Wrapper.bytes);
-    if (fields.readInt32LE(Wrapper.version) !== LINKED_VERSION) return [wordAt(fields, Wrapper.data)];
-    const units: number[] = [];
-    for (let at = wordAt(fields, Wrapper.units), unit; (unit = wordAt(channel.read(at, 8), 0)); at += 8)
-      units.push(unit);
-    return units;
+  private registeredCode(wrapper: number): Code {
+    const { channel, driver, program } = this.runtime;
+    return joinCode(
+      fatBinariesAt(channel, wrapper).flatMap((address, _, all) => {
+        const bytes = readFatBinary(channel, address);
+        if (!bytes) throw new InputError("The program's device code is not a fat binary as CUDA 12 and 13 write it.");
+        if (all.length > 1 && isDeviceRuntime(bytes)) return [];
+        return codeIn(bytes, driver.device.gpu.computeCapability, program);
+      }),
+    );
   }
 
-  private loadFromProgram(wrapper: number): LoadedModule {
-    const { channel, driver, executable, notes } = this.runtime;
-    const { computeCapability } = driver.device.gpu;
-    const program = basename(executable.path);
-    const images = this.fatBinaries(wrapper).map((address) => {
-      const length = imagesLength(channel.read(address, FAT_HEADER_BYTES));
-      return ptxToRun(imagesIn(channel.read(address + FAT_HEADER_BYTES, length)), computeCapability, program);
-    });
-    const ptx = linkPtx(images.map((image) => image.text()));
-    const ptxasOptions = images[0].options.trim();
-    const report = reportOn(ptx, ptxasOptions, computeCapability);
+  private loadCode({ ptx, options: ptxasOptions, architecture }: Code): LoadedModule {
+    const { driver, program, notes } = this.runtime;
+    const report = reportOn(ptx, ptxasOptions, driver.device.gpu.computeCapability);
     if (!report)
       notes.add(
         "Register counts and spills are estimates, since ptxas is not on the PATH or refused the PTX.",
@@ -155,6 +171,6 @@ export class Modules {
       spills: report && byKernel(report, "spillBytes"),
       ptxasOptions: ptxasOptions || undefined,
     });
-    return { index, module, architecture: images[0].architecture, report };
+    return { index, module, architecture, report, functions: new Map() };
   }
 }

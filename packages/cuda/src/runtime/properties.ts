@@ -15,7 +15,7 @@ const LAST_ATTRIBUTE = 160;
 /** Its cudaDeviceAttr, and its offsets in the cudaDeviceProp of CUDA 12 and 13; 0 where that has no such field. */
 type Property = readonly [attribute: number, offset12: number, offset13: number, value: number];
 
-/** What is not here is 0, which also says that textures, cooperative launches and the like are missing. */
+/** What is not here is 0, which also says that features such as peer access are missing. */
 function propertiesOf(gpu: GpuDescription): Record<string, Property> {
   return {
     sharedMemPerBlock: [8, 296, 296, Math.min(DEFAULT_SHARED_BYTES, mostSharedBytes(gpu))],
@@ -46,11 +46,13 @@ function propertiesOf(gpu: GpuDescription): Record<string, Property> {
     memoryBusWidth: [37, 612, 592, (gpu.dram.channels * gpu.dram.bytesPerClock * 8) / 2],
     l2CacheSize: [38, 616, 596, gpu.l2.bytes],
     maxThreadsPerMultiProcessor: [39, 624, 604, gpu.sm.warps * WARP_SIZE],
+    streamPrioritiesSupported: [78, 628, 608, 1],
     globalL1CacheSupported: [79, 632, 612, 1],
     localL1CacheSupported: [80, 636, 616, 1],
     sharedMemPerMultiprocessor: [81, 640, 624, gpu.sm.sharedBytes],
     regsPerMultiprocessor: [82, 648, 632, gpu.sm.registers],
     managedMemory: [83, 652, 636, 1],
+    cooperativeLaunch: [95, 684, 668, 1],
     sharedMemPerBlockOptin: [97, 696, 672, mostSharedBytes(gpu)],
     maxBlocksPerMultiProcessor: [106, 712, 688, gpu.sm.blocks],
     reservedSharedMemPerBlock: [111, 720, 696, gpu.sm.sharedReserved],
@@ -60,9 +62,11 @@ function propertiesOf(gpu: GpuDescription): Record<string, Property> {
   };
 }
 
+export const deviceName = (gpu: GpuDescription): string => `warplab ${gpu.name}`;
+
 export function deviceProperties(gpu: GpuDescription, runtimeMajor: number): Buffer {
   const struct = Buffer.alloc(STRUCT_BYTES[runtimeMajor]);
-  struct.write(`warplab ${gpu.name}`, 0, NAME_BYTES - 1);
+  struct.write(deviceName(gpu), 0, NAME_BYTES - 1);
   struct.writeBigUInt64LE(BigInt(DEVICE_SPACE_END), TOTAL_MEMORY_OFFSET);
   for (const [, offset12, offset13, value] of Object.values(propertiesOf(gpu))) {
     const offset = runtimeMajor === 12 ? offset12 : offset13;

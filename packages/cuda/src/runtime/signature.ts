@@ -2,8 +2,10 @@
 import type { Dim3 } from "@warplab/core";
 import { type Channel, wordAt, wordBytes } from "../program/channel.js";
 import { check } from "./errors.js";
+import type { Graph } from "./graph.js";
 import { KernelUse } from "./kernel-use.js";
 import type { Runtime } from "./runtime.js";
+import type { EventState } from "./streams.js";
 
 export class Arguments {
   private offset = -8;
@@ -67,6 +69,14 @@ export const dim3: Decoder<Dim3> = (args) => {
   args.next();
   return dim3At(args.words, args.next() - 8);
 };
+export const text: Decoder<string> = (args) => {
+  const address = word(args);
+  check(address !== 0);
+  return args.runtime.channel.readString(address);
+};
+export const graph: Decoder<Graph> = (args) => args.runtime.graphs.find(word(args));
+export const executableGraph: Decoder<Graph> = (args) => args.runtime.graphs.find(word(args), args.runtime.graphs.executable);
+export const event: Decoder<EventState> = (args) => args.runtime.streams.event(word(args));
 export const stream: Decoder<number> = (args) => args.runtime.stream(word(args));
 export const kernel: Decoder<KernelUse> = (args) =>
   new KernelUse(args.runtime, args.runtime.modules.kernel(word(args)));

@@ -59,13 +59,13 @@ int main(int, char **argv) {
   }
   if (is("children")) {
     fflush(stdout);
-    EXPECT(system("test ! -e /proc/self/fd/3 && test ! -e /proc/self/fd/4 && test -z \"$LD_PRELOAD\"") == 0);
-    if (fork() == 0) exit(fcntl(3, F_GETFD) < 0 && cudaFree(data) == cudaErrorInitializationError ? 0 : 1);
+    EXPECT(system("! ls -l /proc/self/fd/ | grep -v ' [012] -> ' | grep socket") == 0);
+    if (fork() == 0) exit(cudaFree(data) == cudaErrorInitializationError ? 0 : 1);
     wait(&number);
     OK(cudaFree(data));
   }
   if (is("overrun")) shift<<<1, 32>>>(data, 1);
-  if (is("graph")) cudaGraphCreate((cudaGraph_t *)data, 0);
+  if (is("share")) cudaIpcGetMemHandle((cudaIpcMemHandle_t *)data, data);
   if (is("bad-pointer")) cudaMemcpy(data, (void *)0x1000, 4, cudaMemcpyHostToDevice);
   if (is("killed")) alarm(1), forever<<<1, 1>>>(data), cudaDeviceSynchronize();
   if (is("orphaned")) fflush(stdout), pause();

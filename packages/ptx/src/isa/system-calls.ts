@@ -1,6 +1,6 @@
 // The functions that the CUDA driver supplies to kernels.
 
-import type { Lanes } from "../lanes/lanes.js";
+import { type Lanes, ZERO } from "../lanes/lanes.js";
 import type { Decoder } from "../program/decoder.js";
 import { joinWords, locate } from "../runtime/faults.js";
 import type { HostWarp } from "../runtime/host-warp.js";
@@ -55,6 +55,22 @@ const assertionFailed = inEachThread(9, (caller) => {
   );
 });
 
+const malloc = inEachThread(2, ({ warp, pointer }) => warp.kernel.memory.kernelHeap!.take(Number(pointer(0))));
+
+const free = inEachThread(2, ({ warp, lane, pointer }) => {
+  const address = pointer(0);
+  if (address === 0n || warp.kernel.memory.kernelHeap!.give(Number(address))) return 0;
+  return warp.fault(lane, `frees 0x${address.toString(16)}, which malloc did not give, or which has been freed.`);
+});
+
+/** The heap lies below 4 GiB, so a pointer's second word is zero. */
+function usingHeap(call: SystemCall): SystemCall {
+  return (op, args) => {
+    op.scope.owner.kernel.usesHeap = true;
+    return [...call(op, args), ZERO];
+  };
+}
+
 /** Compilers leave such calls on paths that report errors, so the kernel runs until a thread makes the call. */
 function refusedIfReached(problem: string): SystemCall {
   return (op) => {
@@ -67,27 +83,15 @@ function refusedIfReached(problem: string): SystemCall {
 const SYSTEM_CALLS = new Map<string, SystemCall>([
   ["vprintf", printf],
   ["__assertfail", assertionFailed],
-  ...["malloc", "free"].map(
-    (name) =>
-      [name, refusedIfReached(`${name} within a kernel is not supported. Allocate from the host.`)] as const,
-  ),
-  ...[
-    "cudaLaunchDevice",
-    "cudaLaunchDeviceV2",
-    "__cudaCDP2LaunchDeviceV2",
-    "cudaGetParameterBufferV2",
-    "__cudaCDP2GetParameterBufferV2",
-  ].map(
-    (name) => [name, refusedIfReached(`${name} is not supported: kernels cannot launch kernels.`)] as const,
-  ),
+  ["malloc", usingHeap(malloc)],
+  ["free", usingHeap(free)],
 ]);
 
 /** What stands in for a function that the module only declares. */
 export function externalFunction(name: string): SystemCall {
-  return (
-    SYSTEM_CALLS.get(name) ??
-    refusedIfReached(
-      `${name} is not defined in this module, and modules are not linked. Compile without -rdc.`,
-    )
-  );
+  const [, ofRuntime] = /^(?:(?:__)?cudaCDP2|cuda)([A-Z]\w*)/.exec(name) ?? [];
+  const problem = ofRuntime
+    ? `It calls cuda${ofRuntime} within a kernel. Launches from a kernel (dynamic parallelism) are not supported, nor is the rest of that runtime.`
+    : `${name} is not defined in this module. Put the PTX that defines it in the same file.`;
+  return SYSTEM_CALLS.get(name) ?? refusedIfReached(problem);
 }

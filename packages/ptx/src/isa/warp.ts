@@ -1,12 +1,16 @@
 // Instructions that look across the lanes of a warp.
 
-import { bitsOfRow } from "../codegen/rows.js";
+import { bitsOfRow, FILL_ROW, isFull, laneBits, quadOf } from "../codegen/rows.js";
+import { powerOfTwo } from "../lanes/integer.js";
 import * as L from "../lanes/lanes.js";
 import type { Decoder } from "../program/decoder.js";
+import type { Word } from "../program/operation.js";
 import type { HostWarp } from "../runtime/host-warp.js";
 import { Header } from "../runtime/layout.js";
-import { i32 } from "../wasm/ops.js";
-import { meet, readFromLane, whoJoined } from "./collective.js";
+import { routine } from "../wasm/module.js";
+import { i32, i32x4 } from "../wasm/ops.js";
+import type { I32, V128 } from "../wasm/value.js";
+import { meet, PERMUTE_ROW, whoJoined } from "./collective.js";
 import { form } from "./table.js";
 
 /** The member mask is the last operand of a `.sync` form. */
@@ -34,9 +38,40 @@ function shuffle(op: Decoder): void {
     idx: L.or(start, L.andNot(b, segment)),
   }[op.oneOf(["up", "down", "bfly", "idx"])!];
   const isInRange = op.has("up") ? L.leS(bound, wanted) : L.leS(wanted, bound);
-  const [exchanged] = meet(op, { members: membersOf(op, 4), published: [op.read(1)] });
-  writePair(op, readFromLane(op, exchanged, L.select(isInRange, wanted, own)), isInRange);
+  const [exchanged] = meet(op, { members: membersOf(op, 4), published: [op.read(1)], takesAttendance: true });
+  writePair(op, readFromPresentLane(op, exchanged, L.select(isInRange, wanted, own)), isInRange);
 }
+
+/** A lane that takes no part gives 0, as on an H100. Kernels often read one and drop the value, so that is no fault. */
+function readFromPresentLane(op: Decoder, exchanged: Word, sourceLane: L.Lanes): L.Lanes {
+  let isNoted = false;
+  const note = (warp: HostWarp): void => {
+    const problem = "shuffles from a lane that does not take part. It gets 0 here, but CUDA leaves the value undefined.";
+    if (!isNoted) warp.launch.settings.note?.(warp.describe(warp.firstLane, problem));
+    isNoted = true;
+  };
+  return op.effect([sourceLane], 1, (site) => {
+    const { f } = site;
+    const [joined, strays] = f.letAll([whoJoined(site), i32.const(0)]);
+    f.if(i32.eqz(isFull(joined)), () => f.set(strays, f.call(READING_OUTSIDE, site.input(0), site.lanes, joined)[0] as I32));
+    f.call(PERMUTE_ROW, site.result(0), site.hiddenRow(exchanged), site.input(0), site.lanes);
+    f.if(strays, () => {
+      f.call(FILL_ROW, site.result(0), i32.const(0), strays);
+      site.inJavaScript(note, strays);
+    });
+  })[0];
+}
+
+/** Those of the lanes whose source lane, in that row, has not joined. */
+const READING_OUTSIDE = routine(
+  "reading outside",
+  3,
+  (f, sources, lanes, joined) => {
+    const isOutside = (quad: number): V128 => L.eq(L.and(powerOfTwo(L.and(quadOf(sources, quad), 31)), i32x4.splat(joined)), 0);
+    f.return(i32.and(lanes, laneBits(isOutside)));
+  },
+  ["i32"],
+);
 
 function vote(op: Decoder): void {
   const members = membersOf(op, 2);

@@ -30,6 +30,7 @@ export interface Program {
   /** Where each parameter starts within the parameters, and last where they end. */
   readonly parameterOffsets: readonly number[];
   readonly mapsAddresses: boolean;
+  readonly usesHeap: boolean;
 }
 
 export function decodeKernel(module: ModuleImage, kernel: FunctionSyntax, options: CompileOptions): Program {
@@ -44,6 +45,7 @@ export class KernelDecoder {
   readonly shared = new SharedLayout();
   reachesOthers = false;
   meetsInCluster = false;
+  usesHeap = false;
   private readonly functions = new Map<FunctionSyntax, PtxFunction>();
   private readonly parameterOffsets: number[] = [];
   private readonly custom: InstructionTable;
@@ -66,7 +68,7 @@ export class KernelDecoder {
     // Decoding a call adds its callees.
     for (const each of this.functions.values()) new FunctionDecoder(this, each).decode();
     if (this.meetsInCluster) this.functions.forEach(leaveClusterAtExits);
-    const { thread, shared, parameterOffsets, mapsAddresses } = this;
+    const { thread, shared, parameterOffsets, mapsAddresses, usesHeap } = this;
     return {
       file: this.module.syntax.file,
       functions: [...this.functions.values()],
@@ -74,6 +76,7 @@ export class KernelDecoder {
       shared,
       parameterOffsets,
       mapsAddresses,
+      usesHeap,
     };
   }
 

@@ -61,6 +61,7 @@ function dimensionsUsed(): Lanes[] {
  */
 function environment(index: number): Reader {
   if (index >= 6 && index <= 8) return ofLaunch(LaunchRecord.GridSize + 4 * (index - 6));
+  if (index === 2) return ofLaunch(LaunchRecord.GridBarrierAddress);
   return index === 9 ? dimensionsUsed : always(0);
 }
 

@@ -1,5 +1,6 @@
 import { InputError, type ArenaHost } from "@warplab/core/internal";
 import { alignUp, type Extent, Heap } from "./heap.js";
+import { KernelHeap } from "./kernel-heap.js";
 import { BUFFER_ENDS, BUFFER_HEAP, GRANULE_BITS, MODEL_HEAP, PRIVATE_HEAP } from "./layout.js";
 import { Machine } from "./machine.js";
 
@@ -14,6 +15,8 @@ export class DeviceMemory {
   readSlack = 0;
   /** Where a global address above 4 GiB lies in this memory, if anywhere. That is how kernels reach the host's. */
   placeOf: ((address: number) => number | undefined) | undefined;
+  /** @internal */
+  kernelHeap: KernelHeap | undefined;
   /** @internal */
   readonly machine = new Machine();
 
@@ -50,6 +53,11 @@ export class DeviceMemory {
     (address < BUFFER_HEAP ? this.privateHeap : this.buffers).give(address, bytes);
   }
 
+  /** Sets the heap of kernels aside, unless that has been done. */
+  provideKernelHeap(bytes: number): void {
+    this.kernelHeap ??= new KernelHeap(this.allocate("the kernels' heap", bytes), bytes);
+  }
+
   /** A live view, not a copy. */
   bytes(address: number, length: number): Uint8Array {
     return this.machine.bytes.subarray(address, address + length);
@@ -72,7 +80,7 @@ export class DeviceMemory {
     this.privateHeap = new Heap(PRIVATE_HEAP, this.privateHeap.end);
     this.machine.reset();
     this.readSlack = 0;
-    this.placeOf = undefined;
+    this.placeOf = this.kernelHeap = undefined;
   }
 
   /** @internal Every range that kernels may access. */

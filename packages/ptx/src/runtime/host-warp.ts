@@ -77,14 +77,16 @@ export class HostWarp {
   }
 
   /** @param problem What the thread does, as in "divides by zero." */
-  fault(lane: number, problem: string): never {
+  describe(lane: number, problem: string): string {
     const { name, file } = this.kernel;
     const { line, source, text } = this.instruction;
     const { block, thread } = this.launch.identify(this.threadIn(lane));
     const place = `${file}:${line}${source ? ` (${source.file}:${source.line})` : ""}`;
-    throw new KernelFault(
-      `Kernel ${name}, block (${block.join(", ")}), thread (${thread.join(", ")}) ${problem}\n  at ${place}: ${text}`,
-    );
+    return `Kernel ${name}, block (${block.join(", ")}), thread (${thread.join(", ")}) ${problem}\n  at ${place}: ${text}`;
+  }
+
+  fault(lane: number, problem: string): never {
+    throw new KernelFault(this.describe(lane, problem));
   }
 
   private indexOf({ isInFrame, offset }: Row): number {

@@ -342,6 +342,7 @@ export class Launch implements OpenLaunch {
       GridSize: settings.grid,
       ClusterSize: settings.cluster ?? ONE_BLOCK,
       IsExplicitCluster: settings.cluster ? -1 : 0,
+      GridBarrierAddress: settings.cooperative ? record + LaunchRecord.GridBarrier : 0,
       SmCount: sms,
       WarpSlots: sm.warps,
       GridId: ++this.machine.launchesStarted,

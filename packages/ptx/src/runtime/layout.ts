@@ -106,5 +106,8 @@ export const LaunchRecord = {
   ClusterSize: 56,
   /** All ones if the launch or the kernel named a size. */
   IsExplicitCluster: 68,
+  /** The address of `GridBarrier` in a cooperative launch, and otherwise 0. */
+  GridBarrierAddress: 72,
+  GridBarrier: 128,
   Parameters: 256,
 } as const;

@@ -76,7 +76,7 @@ export class ModuleImage {
       if (isExtern)
         this.refuse(
           declaration,
-          `${name} is defined in another module. Modules are not linked: compile without -rdc.`,
+          `${name} is defined in another module. Put the PTX that defines it in the same file.`,
         );
       if (space !== "global" && space !== "const")
         this.refuse(declaration, `A .${space} variable must be declared within a function.`);

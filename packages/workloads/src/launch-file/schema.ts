@@ -89,6 +89,8 @@ export function launchFileSchema() {
     grid: extent.describe("Blocks in the grid"),
     block: extent.describe("Threads in a block"),
     cluster: extent.optional().describe("Blocks in a cluster"),
+    cooperative: z.boolean().optional().describe("All blocks run at once, and may wait for one another"),
+    heapBytes: z.int().min(0).optional().describe("Room for malloc within kernels"),
     args: z.array(argument).optional(),
     sharedBytes: z.int().min(0).optional().describe("Dynamic shared memory"),
     carveOut: z
