@@ -66,8 +66,25 @@ def norm(rows, width, centred, **options):
     return case(kernels.norm, [rows], arguments, [width, centred], **options)
 
 
+def experts(tokens, count, routed, n, k, tile, **options):
+    tables = [random("s32", routed, 0, tokens), random("s32", routed // tile[0], 0, count)]
+    arguments = [random("f16", tokens * k), random("f16", count * n * k), *tables, zeros("f16", routed * n), n, k]
+    return case(kernels.expert_gemm, [routed // tile[0], n // tile[1]], arguments, tile, exact=True, **options)
+
+
+def routing(tokens, count, top, tile):
+    arguments = [random("f32", tokens * count, -4, 4), zeros("f32", tokens * top), zeros("s32", tokens * top), zeros("s32", count * 32)]
+    return case(kernels.expert_routing, [tokens // tile], arguments, [count, top, tile])
+
+
+def gated(m, n, k, tile, **options):
+    arguments = [*(random("f16", rows * k, -0.25, 0.25) for rows in (m, n, n)), zeros("f16", m * n), m, n, k]
+    return case(kernels.gated_mlp, [m // tile[0], n // tile[1]], arguments, tile, **options)
+
+
 CUBE = (2048, 2048, 2048)
-CASES = {
+OBLONG = (3072, 1536, 1024)
+SEEN = {
     "attention-64": attention(16, 2048, 64, (128, 64), False),
     "attention-bf16": attention(16, 1024, 128, (64, 64), False, "bf16", stages=2),
     "attention-long": attention(8, 2048, 128, (128, 128), False, warps=8, stages=2),
@@ -76,26 +93,9 @@ CASES = {
     "backward-queries": backward(kernels.attention_queries_gradient, 1, (128, 32)),
     "decode-grouped": decode(256, 8, 64, 16),
     "decode-paged": decode(1024, 8, 16, 1),
-    "expert-gemm": case(
-        kernels.expert_gemm,
-        [32, 8],
-        [random("f16", 1024 * 2048), random("f16", 8 * 1024 * 2048), random("s32", 2048, 0, 1024), random("s32", 32, 0, 8),
-         zeros("f16", 2048 * 1024), 1024, 2048],
-        [64, 128, 64],
-        exact=True,
-    ),
-    "expert-routing": case(
-        kernels.expert_routing,
-        [4096],
-        [random("f32", 65536 * 64, -4, 4), zeros("f32", 65536 * 4), zeros("s32", 65536 * 4), zeros("s32", 64 * 32)],
-        [64, 4, 16],
-    ),
-    "gated-mlp": case(
-        kernels.gated_mlp,
-        [8, 32],
-        [*(random("f16", rows * 1024, -0.25, 0.25) for rows in (1024, 2048, 2048)), zeros("f16", 1024 * 2048), 1024, 2048, 1024],
-        [128, 64, 64],
-    ),
+    "expert-gemm": experts(1024, 8, 2048, 1024, 2048, (64, 128, 64)),
+    "expert-routing": routing(65536, 64, 4, 16),
+    "gated-mlp": gated(1024, 2048, 1024, (128, 64, 64)),
     "gemm-128x128": product(*CUBE, (128, 128, 64)),
     "gemm-128x256": product(*CUBE, (128, 256, 64), warps=8),
     "gemm-128x64": product(*CUBE, (128, 64, 32), stages=4),
@@ -118,6 +118,27 @@ CASES = {
     ),
     "skinny-gemm": product(16, 8192, 4096, (16, 64, 128), stages=4),
 }  # fmt: skip
+HELD_OUT = {
+    "attention-causal": attention(24, 1024, 128, (128, 64), True, warps=8),
+    "attention-short": attention(96, 512, 64, (64, 128), False, stages=2),
+    "backward-keys-wide": backward(kernels.attention_keys_gradient, 2, (64, 128), heads=24, tokens=768),
+    "decode-long": decode(192, 24, 32, 16),
+    "expert-gemm-many": experts(2048, 16, 4096, 768, 1024, (128, 64, 64), stages=4),
+    "expert-routing-wide": routing(32768, 128, 2, 8),
+    "gated-mlp-wide": gated(512, 5632, 1024, (64, 128, 32), stages=4),
+    "gemm-fp8-oblong": product(1024, 4096, 3072, (128, 64, 128), "e4m3", stages=4),
+    "gemm-sm80-bf16": product(1536, 2048, 1024, (64, 128, 64), "bf16", along_k=False, target=80),
+    "gemm-tiles-deep": product(1024, 2048, 4096, (64, 256, 64), kernel=kernels.gemm_tiles, constants=[False], stages=4),
+    "oblong-128x128": product(*OBLONG, (128, 128, 32), stages=5),
+    "oblong-128x256": product(*OBLONG, (128, 256, 64), warps=8, stages=4),
+    "oblong-128x64": product(*OBLONG, (128, 64, 64)),
+    "oblong-256x64": product(*OBLONG, (256, 64, 64), warps=8),
+    "oblong-64x256": product(*OBLONG, (64, 256, 32), stages=4),
+    "oblong-64x64": product(*OBLONG, (64, 64, 128)),
+    "quantised-4-batch": quantised(128, 4096, 2048, (64, 128, 64), 4),
+    "rms-norm-wide": norm(1024, 8192, False, warps=16),
+}  # fmt: skip
+CASES = SEEN | HELD_OUT
 
 
 def write(name, kernel, grid, arguments, constants, warps, stages, target, exact):
@@ -143,9 +164,11 @@ def write(name, kernel, grid, arguments, constants, warps, stages, target, exact
     }
     sample = {"file": "out.npy", "every": buffers["out"]["length"] // SAMPLES | 1, "rtol": 0.005, "atol": 0.002}
     spec = {"ptx": "kernel.ptx", "buffers": buffers, "launches": [launch], "expect": {"out": {"sha256": ""} if exact else sample}}
-    folder = Path(__file__).parent / ("held-out" if list(CASES).index(name) % 3 == 2 else "seen") / name
+    folder = Path(__file__).parent / ("held-out" if name in HELD_OUT else "seen") / name
     folder.mkdir(parents=True, exist_ok=True)
     code = re.sub(r"[ \t]*//.*", "", compiled.asm["ptx"])
+    # Triton asks for the newest PTX that its ptxas knows, which an older driver refuses.
+    code = re.sub(r"\.version 9\.\d+", ".version 8.7", code)
     (folder / "kernel.ptx").write_text(re.sub(r"\n\s*\n", "\n", code).lstrip())
     (folder / "large.launch.json").write_text(json.dumps(spec, indent=2) + "\n")
     print(name, flush=True)

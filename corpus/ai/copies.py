@@ -43,7 +43,7 @@ def floats(length, out=None):
 CASES = {
     "seen/tma-gemm": product(2048, 2048, 2048, 128, 4, 0),
     "seen/tma-gemm-multicast": product(2048, 2048, 2048, 256, 4, 1, cluster=2),
-    "held-out/tma-gemm-specialised": product(4096, 2048, 1024, 128, 5, 1, grid=132),
+    "seen/tma-gemm-specialised": product(4096, 2048, 1024, 128, 5, 1, grid=132),
     "seen/tma-transpose": case(
         "TRANSPOSE", floats(4096 * 2048), "transpose", [128, 32], 128,
         [tiles("in", [4096, 2048], [32, 64], swizzle=128), tiles("out", [2048, 4096], [64, 32])], sharedBytes=17408,
@@ -51,7 +51,7 @@ CASES = {
     "seen/bulk-accumulate": case(
         "ACCUMULATE", floats(264 * 16 * 2048, random("f32", 264 * 16 * 2048, 2)), "accumulate", 264, 256, ["in", "out", 0.75, 16], sharedBytes=33792
     ),
-    "held-out/tma-stencil": case(
+    "seen/tma-stencil": case(
         "STENCIL", floats(3000 * 3000), "stencil", [47, 94], 256,
         [tiles("in", [3000, 3000], [72, 34]), tiles("out", [3000, 3000], [64, 32])], sharedBytes=19008,
     ),
@@ -59,8 +59,14 @@ CASES = {
         "HISTOGRAM", {"in": random("u32", 2**22, 1, 0, 32768), "out": zeros("u32", 32768)}, "histogram", 240, 512, ["in", "out", 2**22], cluster=4
     ),
     "seen/cluster-norm": case("NORM", floats(2**23), "normalise", 2048, 256, ["in", "out"], cluster=4),
-    "held-out/cluster-partial-sums": case(
+    "seen/cluster-partial-sums": case(
         "PARTIAL_SUMS", floats(2**23, zeros("f32", 2**21)), "partial_sums", 2048, 256, ["in", "out", 2**21], cluster=4, sharedBytes=17408
+    ),
+    "held-out/tma-gemm-pairs": product(3072, 2048, 1024, 128, 4, 1, cluster=2),
+    "held-out/tma-gemm-persistent": product(4096, 3072, 512, 256, 3, 1, grid=132),
+    "held-out/tma-stencil-strip": case(
+        "STENCIL", floats(8192 * 1280), "stencil", [128, 40], 256,
+        [tiles("in", [8192, 1280], [72, 34]), tiles("out", [8192, 1280], [64, 32])], sharedBytes=19008,
     ),
 }  # fmt: skip
 

@@ -15,6 +15,7 @@ const instructionTiming = z.strictObject({
   latency: wholeNumber("Cycles until a dependent instruction can issue"),
   interval: wholeNumber("Cycles until the unit takes another instruction", 0),
   slots: wholeNumber("Issue slots that it takes: the machine instructions that it stands for").default(1),
+  blocks: z.boolean().optional().describe("Its warp issues nothing else until it is done"),
 });
 export type InstructionTiming = z.output<typeof instructionTiming>;
 

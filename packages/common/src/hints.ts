@@ -47,3 +47,11 @@ export function hintsOf({ l1Eviction, l2Eviction, prefetchBytes = 0 }: Instructi
     (Priority[l2Eviction ?? "unchanged"] << HintBit.L2)
   );
 }
+
+/** Bits that tell the L2 what an atomic costs it. A heavy one has two operands, or adds doubles. */
+export const AtomicForm = { Float: 1, Heavy: 2 } as const;
+
+export function atomicFormOf({ kind, opcode }: Instruction): number {
+  if (kind !== "atomic") return 0;
+  return (/\.b?f\d/.test(opcode) ? AtomicForm.Float : 0) | (/\.(cas|f64)\b/.test(opcode) ? AtomicForm.Heavy : 0);
+}

@@ -37,6 +37,7 @@ export abstract class AccessInFlight extends Struct implements Access {
   bypassesL1 = false;
   /** As `hintsOf` gives them, and the high and low words of the cache policy that they may name. */
   hints: Int = 0;
+  atomicForm: Int = 0;
   policy: Int = 0;
   policyStart: Int = 0;
   /** The warp's active lanes, and the bytes that each moves: 0 for a policy's own traffic, which is whole lines. */
@@ -55,6 +56,8 @@ export abstract class AccessInFlight extends Struct implements Access {
 export abstract class MemoryPort extends Struct {
   /** Takes an access, whose lines are laid out from `offset` as in `Outcome.Lines`. */
   abstract send(access: AccessInFlight, lines: Int32Array, offset: Int, now: Long): void;
+  /** The cycles that a constant load takes beyond its latency. Each of its addresses takes `interval`. */
+  abstract readConstants(outcome: Int32Array, interval: Long, now: Long): Long;
   /** Takes in the replies that arrive from `start` on. */
   abstract startQuantum(start: Long, end: Long): void;
 }

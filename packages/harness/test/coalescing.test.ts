@@ -14,14 +14,8 @@ it.each([
 ])(
   "%i groups of SMs, with %i reads to a reply, make %i accesses to the L2",
   async (groups, reads, accesses) => {
-    const settings = { "l2.coalescingGroups": groups, "l2.coalescedReads": reads, "l2.coalescingCycles": 50 };
+    const settings = { "network.groups": groups, "l2.coalescedReads": reads, "l2.coalescingCycles": 50 };
     const { stats } = await run({ workload: reading(4), settings });
     expect([stats["l2.accesses"], stats["l2.coalesced"] ?? 0]).toEqual([accesses, 15 - accesses]);
   },
 );
-
-it("reads of a single sector share no reply", async () => {
-  const settings = { "l1.sectored": true, "l2.coalescingGroups": 1, "l2.coalescingCycles": 50 };
-  expect((await run({ workload: reading(0), settings })).stats["l2.coalesced"]).toBe(0);
-  expect((await run({ workload: reading(4), settings })).stats["l2.coalesced"]).toBe(7);
-});

@@ -1,7 +1,6 @@
-// Sits in front of a slice of the L2. A read that comes soon after another of the same line, from the same group of SMs,
-// shares that one's reply and takes no turn at the slice's port. An H100's counters show next to none of that for
-// gathers, so a read of a single sector is left alone.
-import { countBits, Longs, Struct, type Int, type Long } from "@warplab/structs";
+// Sits in front of a slice of the L2. A read that comes soon after another of the same sectors, from the same group of
+// SMs, shares that one's reply and takes no turn at the slice's port.
+import { Longs, Struct, type Int, type Long } from "@warplab/structs";
 import type { Slice } from "./l2.js";
 import { Command, Half, NO_TAG, type Message } from "./messages.js";
 import { State } from "./tags.js";
@@ -31,8 +30,7 @@ export class Coalescer extends Struct {
     if (message.command !== Command.Read || message.half >= Half.Crossed) return false;
     const { reads, servedAt } = this;
     const { line, sectors } = message;
-    if (countBits(sectors) === 1) return false;
-    const group = message.access.sm % this.groups;
+    const group = message.sender.group;
     const index = Math.imul(Math.imul(line, this.groups) + group, 0x9e3779b1 | 0) >>> (32 - INDEX_BITS);
     const at = ENTRY_WORDS * index;
     const isSame = reads[at] === line && reads[at + 1] === ((group << 4) | sectors);

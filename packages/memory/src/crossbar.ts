@@ -34,7 +34,7 @@ export class Crossbar extends Struct {
   private readonly sms: Int;
   private readonly slices: Structs<Slice>;
   /**
-   * In an L2 of two halves, each has half of the channels and every other SM. A request for a line of the other half
+   * In an L2 of two halves, each has half of the channels and every other group of SMs. A request for a line of the other half
    * first meets the slice opposite that line's, which keeps copies. This is that slice, by `4 * slice + half`.
    */
   private readonly opposites: Structs<Slice | undefined>;

@@ -49,6 +49,8 @@ export const memoryDescription = z.strictObject({
     mshrs: wholeNumber("Misses that can be in flight", 1, MOST_IN_FLIGHT),
     mergesPerMshr: wholeNumber("Requests that can wait on one miss", 1, 4096),
     missQueue: wholeNumber("Flits that can wait to enter the network"),
+    mergedStoreLines: wholeNumber("The most lines that a store may touch and still merge with others to the same line; 0 for never", 0, 32).default(0),
+    storeMergeCycles: wholeNumber("For how long a store waits for others to join it", 0, 256).default(0),
     writesInFlight: wholeNumber("Stores that can be on their way to the L2", 1, MOST_IN_FLIGHT),
     writes: z
       .enum(["evict", "allocate"])
@@ -60,9 +62,19 @@ export const memoryDescription = z.strictObject({
         "Whether a local store stays in the L1 until its line is evicted, or is treated as a global one",
       ),
   }),
+  constants: z
+    .strictObject({
+      bytes: wholeNumber("Constant cache of each SM; 0 if every load hits", 0, 2 ** 20).default(0),
+      addressLatency: wholeNumber("What each further distinct address adds to a load's latency", 0).default(0),
+      missLatency: wholeNumber("What a miss adds", 0).default(0),
+      missInterval: wholeNumber("Cycles between two misses", 0).default(0),
+      coldLatency: wholeNumber("What it adds on top if its 256 bytes have not been read before", 0).default(0),
+    })
+    .prefault({}),
   network: z.strictObject({
     requestBytesPerCycle: z.number().positive().describe("From each SM towards the L2"),
     replyBytesPerCycle: z.number().positive().describe("From the L2 into each SM"),
+    groups: wholeNumber("Groups of adjacent SMs that reach the L2 together, as a GPC does; 0 if each SM is alone", 0, 1024).default(0),
   }),
   l2: z.strictObject({
     bytes: wholeNumber("All slices together; 0 for none", 0, GIB),
@@ -89,12 +101,7 @@ export const memoryDescription = z.strictObject({
       0,
       LONGEST,
     ).default(0),
-    coalescingGroups: wholeNumber(
-      "SMs belong to so many groups by turns, and reads of one line from one group may share a reply; 0 for never",
-      0,
-      1024,
-    ).default(0),
-    coalescedReads: wholeNumber("The most reads that share one reply", 2, 1024).default(2),
+    coalescedReads: wholeNumber("The most reads from one group of SMs that share a reply", 1, 1024).default(1),
     coalescingCycles: wholeNumber("For how long after a read's turn others can join it", 0, LONGEST).default(
       0,
     ),
@@ -102,9 +109,13 @@ export const memoryDescription = z.strictObject({
     atomicCycles: z
       .number()
       .min(0)
-      .describe(
-        "How long an atomic holds its slice for each further sector, and each further lane on one word, at the rated clocks",
-      ),
+      .describe("How long an atomic holds its slice for each further lane on one word, at the rated clocks"),
+    floatAtomicCycles: z.number().min(0).optional().describe("The same for an atomic on floats, if that differs"),
+    atomicSectorCycles: z
+      .number()
+      .min(0)
+      .optional()
+      .describe("The same for each further sector, if that differs. Doubles and compare-and-swap then take twice as long"),
     filledByCopies: z.boolean().describe("What the host copies to the GPU is left in the L2"),
   }),
   dram: z.strictObject({

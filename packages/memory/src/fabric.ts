@@ -1,6 +1,7 @@
 import type { MemoryHooks } from "@warplab/core/internal";
 import type { Arena, Region } from "@warplab/structs";
 import type { AddressMap } from "./address-map.js";
+import type { ConstantPieces } from "./constant-cache.js";
 import type { Counts } from "./counts.js";
 import type { Machine } from "./description.js";
 import type { Post } from "./post.js";
@@ -32,6 +33,7 @@ export interface Fabric {
   readonly counts: Counts;
   readonly routes: Routes;
   readonly ports: Ports;
+  readonly constants: ConstantPieces;
   readonly holds: Holds;
   /** The tags in a set of each cache. */
   readonly tagsPerSet: Readonly<Record<"l1" | "l2", number>>;

@@ -14,6 +14,7 @@ import {
 import { Region, type Arena } from "@warplab/structs";
 import { AddressMap } from "./address-map.js";
 import { Calendar, DAYS } from "./calendar.js";
+import { ConstantPieces } from "./constant-cache.js";
 import { Counts } from "./counts.js";
 import { Crossbar } from "./crossbar.js";
 import type { Machine } from "./description.js";
@@ -77,6 +78,7 @@ export class MemoryHierarchy implements MemorySystem {
       map: new AddressMap(arena, machine),
       counts: new Counts(arena),
       ports,
+      constants: new ConstantPieces(arena, machine.constants.coldLatency),
       holds: this.holds,
       tagsPerSet: { l1: l1.ways * tagsPerLine("l1"), l2: l2.ways * tagsPerLine("l2") },
     };
@@ -122,7 +124,7 @@ export class MemoryHierarchy implements MemorySystem {
   prepare(l1Bytes: number): void {
     const sets = Math.max(1, Math.floor(l1Bytes / LINE_BYTES / this.fabric.machine.l1.ways));
     for (const l1 of this.l1s) l1.clear(sets);
-    if (this.isCold) for (const slice of this.slices) slice.clear();
+    if (this.isCold) for (const cache of [...this.slices, this.fabric.constants]) cache.clear();
   }
 
   /** The host has copied these bytes to the GPU. */
@@ -172,7 +174,7 @@ export class MemoryHierarchy implements MemorySystem {
     counts.l2.report("l2", stats);
     stats["l2.queueCycles"] = counts.l2QueueCycles;
     stats["l2.crossings"] = counts.l2Crossings;
-    if (this.fabric.machine.l2.coalescingGroups > 0) stats["l2.coalesced"] = counts.l2Coalesced;
+    if (this.fabric.machine.l2.coalescedReads > 1) stats["l2.coalesced"] = counts.l2Coalesced;
     stats["dram.reads"] = counts.dramReads;
     stats["dram.writes"] = counts.dramWrites;
     stats["dram.bytesRead"] = counts.dramSectorsRead * SECTOR_BYTES;

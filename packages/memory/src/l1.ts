@@ -15,6 +15,7 @@ import { countBits, Longs, type Int, type Long } from "@warplab/structs";
 import type { AddressMap } from "./address-map.js";
 import { Backlog } from "./backlog.js";
 import { bankPasses } from "./bank-passes.js";
+import { ConstantCache } from "./constant-cache.js";
 import type { CacheCounts, Counts } from "./counts.js";
 import { Credits } from "./credits.js";
 import type { Fabric } from "./fabric.js";
@@ -26,6 +27,7 @@ import { L1Side } from "./policies/l1-side.js";
 import type { Routes } from "./policies/routes.js";
 import { ALL_SECTORS } from "./sectors.js";
 import type { L1Settings } from "./settings.js";
+import { StoreBuffer } from "./store-buffer.js";
 import { State, Tags } from "./tags.js";
 
 /**
@@ -59,6 +61,7 @@ export class L1 extends MemoryPort {
   private readonly config: L1Settings;
   private readonly messages: Messages;
   private readonly requests: Post;
+  readonly group: Int;
   private readonly half: Int;
   private readonly map: AddressMap;
   private readonly counts: Counts;
@@ -71,6 +74,8 @@ export class L1 extends MemoryPort {
   /** The unit that it holds while its queue is full. */
   unit: Unit;
   readonly side: L1Side;
+  private readonly constants: ConstantCache;
+  private readonly storeBuffer: StoreBuffer;
   private readonly hinted: L1Hints;
   /** Policies hold or order its requests. */
   hasStop = false;
@@ -93,11 +98,14 @@ export class L1 extends MemoryPort {
     this.requests = fabric.requests;
     this.hasOwnPost = fabric.isLarge;
     this.replies = fabric.isLarge ? new Post(arena, fabric.replies.calendar, 0) : fabric.replies;
-    this.half = sm & 1;
+    this.group = Math.floor((sm * (network.groups || machine.sms)) / machine.sms);
+    this.half = this.group & 1;
     this.map = fabric.map;
     this.counts = counts;
     this.seen = counts.l1;
     this.routes = routes.isKept ? routes : undefined;
+    this.constants = new ConstantCache(arena, machine, fabric.constants);
+    this.storeBuffer = new StoreBuffer(arena, l1.mergedStoreLines, l1.storeMergeCycles);
     this.hinted = new L1Hints(this, l1.ways);
     this.side = new L1Side(this, requester, l1.linesPerCycle);
     this.side.attach(sm, fabric);
@@ -111,6 +119,7 @@ export class L1 extends MemoryPort {
   /** Empties it, and gives it so many sets. Nothing may be in flight. */
   clear(sets: number): void {
     const { tags } = this;
+    this.constants.clear();
     tags.clear();
     if (tags.sets > 0) tags.useSets(sets);
   }
@@ -130,6 +139,10 @@ export class L1 extends MemoryPort {
     if (config.isBanked && access.intent === Intent.load) this.passBanks(access, lines, offset, end);
     if (this.hasStop) this.side.intercept(access, lines, offset, end);
     else this.enter(access, lines, offset, end);
+  }
+
+  readConstants(outcome: Int32Array, interval: Long, now: Long): Long {
+    return this.constants.read(outcome, interval, now);
   }
 
   /** @wasm */
@@ -428,8 +441,19 @@ export class L1 extends MemoryPort {
     if (!this.stallUntil(this.writes.nextAt())) return false;
     if (skipsTags) this.seen.bypassed++;
     else if (this.keepsWrite(access, line, sectors)) return true;
+    const { storeBuffer } = this;
+    const mayMerge = access.lineCount <= storeBuffer.mostLines && access.hints === 0 && access.laneBytes > 0;
+    const earlier = mayMerge ? storeBuffer.find(line, this.clock) : undefined;
+    if (earlier !== undefined) {
+      // It takes as long to leave the L1 as any other store.
+      this.leave(countBits(sectors));
+      this.counts.networkSectors += countBits(sectors & ~earlier.sectors);
+      earlier.sectors |= sectors;
+      return true;
+    }
     this.writes.take();
-    this.transmit(access, Command.Write, line, sectors, NO_TAG);
+    const store = this.transmit(access, Command.Write, line, sectors, NO_TAG);
+    if (mayMerge) storeBuffer.keep(store, this.quantumEnd);
     return true;
   }
 
@@ -480,13 +504,19 @@ export class L1 extends MemoryPort {
     this.transmit(access, Command.WriteBack, line, sectors, NO_TAG);
   }
 
+  /** @inline */
+  private leave(flits: Int): Long {
+    const leavesAt = this.outbound.carry(this.clock, flits);
+    if (leavesAt > this.clock + this.config.missQueue) this.stallUntil(leavesAt - this.config.missQueue);
+    return leavesAt;
+  }
+
   /** Sends a request to the L2. One with no data still takes a flit. */
-  transmit(access: AccessInFlight, command: Command, line: Int, sectors: Int, tag: Int): void {
+  transmit(access: AccessInFlight, command: Command, line: Int, sectors: Int, tag: Int): Message {
     const { map } = this;
     let flits = 1;
     if (carriesData(command)) this.counts.networkSectors += flits = countBits(sectors & ALL_SECTORS);
-    const leavesAt = this.outbound.carry(this.clock, flits);
-    if (leavesAt > this.clock + this.config.missQueue) this.stallUntil(leavesAt - this.config.missQueue);
+    const leavesAt = this.leave(flits);
     access.outstanding++;
     const message = this.messages.create(access, command, line, sectors, tag);
     map.locate(line, access);
@@ -497,5 +527,6 @@ export class L1 extends MemoryPort {
     message.sentAt = leavesAt;
     if (!isWrite(command)) this.routes?.depart(message);
     this.requests.add(message, leavesAt);
+    return message;
   }
 }

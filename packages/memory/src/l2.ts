@@ -1,7 +1,7 @@
 // One slice of the L2: write-back, sectored, and allocating on a write without fetching.
 // Requests are served in order, so one that must wait for DRAM's queue, an MSHR or a line holds up all behind it.
-import { HintBit, LINE_BYTES, NOT_KNOWN, SECTOR_BYTES } from "@warplab/core/internal";
-import { countBits, NEVER, Struct, type Int, type Long } from "@warplab/structs";
+import { AtomicForm, HintBit, LINE_BYTES, NOT_KNOWN, SECTOR_BYTES } from "@warplab/core/internal";
+import { countBits, NEVER, Struct, type Float, type Int, type Long } from "@warplab/structs";
 import type { AddressMap } from "./address-map.js";
 import type { CacheWatch } from "./policies/cache-watch.js";
 import { Coalescer } from "./coalescer.js";
@@ -20,9 +20,9 @@ import { State, Tags } from "./tags.js";
 
 const SECTOR_WORDS = (SECTOR_BYTES / 4) | 0;
 
-/** The turns that an atomic's lanes take at the least: one for each sector, and one for each lane that must share a word. */
-function atomicTurns(lanes: Int, sectors: Int): Int {
-  return Math.max(sectors, lanes - (SECTOR_WORDS - 1) * sectors);
+/** The lanes of an atomic that must wait for another on their word. More than one sector holds are taken to share a single word. */
+function repeatsAmong(lanes: Int, sectors: Int): Int {
+  return sectors === 1 && lanes > SECTOR_WORDS ? lanes - 1 : Math.max(0, lanes - SECTOR_WORDS * sectors);
 }
 
 export class Slice extends Struct {
@@ -40,6 +40,7 @@ export class Slice extends Struct {
   readonly hinted: L2Hints;
   /** Which of its channel's slices it is. */
   private readonly rank: Int;
+  private lastAtomic: Int = 0;
   private firstFree: Transfer | undefined = undefined;
 
   constructor(
@@ -63,9 +64,9 @@ export class Slice extends Struct {
     this.routes = channel.watch.picks ? fabric.routes : undefined;
     this.rank = Math.floor(id / dram.channels);
     this.hinted = new L2Hints(this, l2.ways);
-    const coalesces = l2.coalescingGroups > 0 && sets > 0;
+    const coalesces = l2.coalescedReads > 1 && sets > 0;
     this.coalescer = coalesces
-      ? new Coalescer(this, l2.coalescingGroups, l2.coalescingCycles, l2.coalescedReads)
+      ? new Coalescer(this, machine.network.groups || machine.sms, l2.coalescingCycles, l2.coalescedReads)
       : undefined;
     channel.clients.set(this.rank, this);
   }
@@ -344,13 +345,31 @@ export class Slice extends Struct {
     if (command === Command.Read) {
       port.carry(servedAt, config.portSectors[sectors]);
     } else if (command === Command.Atomic) {
-      port.carry(servedAt, config.portSectors[sectors]);
-      port.extend((atomicTurns(message.lanes, countBits(sectors)) - 1) * config.atomicCycles);
+      port.carry(servedAt, config.portSectors[1]);
+      port.extend(this.furtherCycles(message));
       this.tags.mark(tag, sectors << State.Dirty);
     } else {
       port.carry(servedAt, config.portSectors[sectors] * config.writeCost);
       this.tags.mark(tag, (sectors << State.Dirty) | sectors);
     }
+  }
+
+  /**
+   * How long an atomic holds the port after its first sector.
+   * @apart
+   */
+  private furtherCycles(message: Message): Float {
+    const { config } = this;
+    const form = message.access.atomicForm;
+    const sectors = countBits(message.sectors);
+    const eachLane = (form & AtomicForm.Float) === 0 ? config.atomicCycles : config.floatAtomicCycles;
+    const place = (message.line << 4) | message.sectors;
+    // One on the sector of the last is taken to be on its word, and waits for its sum.
+    const wait = place === this.lastAtomic ? Math.max(0, eachLane - config.turnCycles) : 0;
+    const heavy = (form & AtomicForm.Heavy) === 0 ? 0 : sectors * config.heavyCycles;
+    this.lastAtomic = place;
+    const repeats = repeatsAmong(message.lanes, sectors) * eachLane;
+    return repeats + (sectors === 1 ? wait : (sectors - 1) * config.sectorCycles + heavy);
   }
 
   /** @apart */

@@ -50,6 +50,11 @@ export class L2Settings extends Struct {
   /** How long a copy from the other half is taken to be on its way: as long as a read from DRAM. */
   copyLatency: Long = 0;
   atomicCycles: Float = 0;
+  floatAtomicCycles: Float = 0;
+  sectorCycles: Float = 0;
+  /** What a heavy atomic takes more for each sector, and the least that any request takes. */
+  heavyCycles: Float = 0;
+  turnCycles: Float = 0;
   /** For each mask of sectors: the mask of the whole bursts that hold them, and how many sectors' time it takes at the port. */
   readonly bursts = this.arena.ints(ALL_SECTORS + 1);
   readonly portSectors = this.arena.ints(ALL_SECTORS + 1);
@@ -76,6 +81,11 @@ export class L2Settings extends Struct {
   setPace({ l2, dram }: Machine, pace: number): void {
     this.copyLatency = l2.farLatency + Math.round(dram.latency * pace);
     this.atomicCycles = l2.atomicCycles * pace;
+    this.floatAtomicCycles = (l2.floatAtomicCycles ?? l2.atomicCycles) * pace;
+    const eachSector = l2.atomicSectorCycles ?? l2.atomicCycles + SECTOR_BYTES / l2.bytesPerCycle;
+    this.sectorCycles = eachSector * pace;
+    this.heavyCycles = (l2.atomicSectorCycles ?? 0) * pace;
+    this.turnCycles = (l2.portBytes / l2.bytesPerCycle) * pace;
   }
 }
 

@@ -1,4 +1,4 @@
-// The load/store unit: times shared and constant accesses itself, and hands the rest to the memory system.
+// The load/store unit: times shared accesses itself, and hands the rest to the memory system.
 import {
   LINE_BYTES,
   Outcome,
@@ -114,7 +114,7 @@ export class LoadStoreUnit extends Struct implements Requester {
     const fewest = ((countBits(outcome[Outcome.Lanes]) * op.allLaneBytes + LINE_BYTES - 1) / LINE_BYTES) | 0;
     let doneAt = now + op.latency;
     if (passes > 0) {
-      if (op.isConstant) doneAt += (passes - 1) * op.interval;
+      if (op.isConstant) doneAt += this.port.readConstants(outcome, op.interval, now);
       else {
         this.leastPasses += Math.max(Math.min(passes, fewest), op.leastPasses);
         doneAt = this.passShared(Math.max(passes, op.leastPasses), op.isAsync, now) + op.addedLatency;
@@ -131,6 +131,7 @@ export class LoadStoreUnit extends Struct implements Requester {
     access.op = op;
     access.bypassesL1 = op.bypassesL1;
     access.hints = op.hints;
+    access.atomicForm = op.atomicForm;
     access.policyStart = outcome[Outcome.CachePolicy];
     access.policy = outcome[Outcome.CachePolicy + 1];
     access.laneBytes = op.laneBytes;
@@ -192,7 +193,7 @@ export class LoadStoreUnit extends Struct implements Requester {
     access.issuer = undefined;
     access.op = op;
     access.bypassesL1 = false;
-    access.laneBytes = access.hints = 0;
+    access.laneBytes = access.hints = access.atomicForm = 0;
     access.sentFor = warp;
     access.onDone = onDone;
     return access;

@@ -1,5 +1,6 @@
 import {
   ALWAYS_READY,
+  atomicFormOf,
   hintsOf,
   isAsyncWait,
   NO_CODE,
@@ -137,6 +138,7 @@ export class Operation extends Struct {
   readonly isConstant: boolean;
   readonly bypassesL1: boolean;
   readonly hints: Int;
+  readonly atomicForm: Int;
   /** It starts, groups or waits for asynchronous copies or products. */
   readonly isAsync: boolean;
   readonly isOfProduct: boolean;
@@ -174,7 +176,7 @@ export class Operation extends Struct {
     this.interval = timing.interval;
     this.slots = timing.slots;
     this.timing = Object.freeze({ latency: this.latency, interval: this.interval, slots: this.slots });
-    this.isBlocking = BLOCKING_CLASSES.includes(instruction.class);
+    this.isBlocking = timing.blocks === true || BLOCKING_CLASSES.includes(instruction.class);
     this.delay = this.delayWith(timing);
     this.readsClock = instruction.readsClock ?? false;
     this.isGuarded = instruction.guarded ?? false;
@@ -191,6 +193,7 @@ export class Operation extends Struct {
     this.isConstant = instruction.space === "constant";
     this.bypassesL1 = instruction.bypassesL1 ?? false;
     this.hints = hintsOf(instruction);
+    this.atomicForm = atomicFormOf(instruction);
     this.isAsync = kind.startsWith("async");
     this.isOfProduct = kind.startsWith("asyncProduct");
     this.isOfTransfer = kind.startsWith("asyncTransfer");

@@ -105,10 +105,11 @@ export const h100: GpuPreset = {
       f32Mul: on("fma", 4, 1),
       f32Fma: on("fma", 4, 1),
       f32MinMax: on("alu", 4, 2),
-      f32Div: on("special", 57, 17, 10),
-      f32Root: on("special", 55, 13, 10),
+      // These three hold a branch, so nothing of their warp overlaps them.
+      f32Div: { ...on("special", 57, 17, 10), blocks: true },
+      f32Root: { ...on("special", 55, 13, 10), blocks: true },
+      f64Div: { ...on("wide", 125, 26, 20), blocks: true },
       f64: on("wide", 8, 2),
-      f64Div: on("wide", 125, 26, 20),
       intToFloat: on("alu", 4, 2),
       convert: on("special", 18, 8),
       special: on("special", 18, 8),
@@ -150,12 +151,18 @@ export const h100: GpuPreset = {
       localWrites: "through",
       // Past its size, hits fade as they do with four ways.
       ways: 4,
+      // corpus/idioms/fields.cu: structures of up to 24 bytes merge, and those of 32 hardly do.
+      mergedStoreLines: 6,
+      storeMergeCycles: 96,
       // Assumed.
       setXorBits: [12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22],
       missQueue: 16,
       writesInFlight: 256,
     },
-    network: { requestBytesPerCycle: 32, replyBytesPerCycle: 120 },
+    // shared.cu and cold.cu, and corpus/idioms/constants.cu for the interval.
+    constants: { bytes: 2 * KB, addressLatency: 11, missLatency: 66, missInterval: 33, coldLatency: 500 },
+    // l1.cu, and launch.cu for the GPCs.
+    network: { requestBytesPerCycle: 32, replyBytesPerCycle: 120, groups: 8 },
     l2: {
       // launch.cu
       bytes: 50 * KB * KB,
@@ -166,10 +173,11 @@ export const h100: GpuPreset = {
       portBytes: 64,
       bytesPerCycle: 52,
       writeCost: 2,
-      // atomic.cu: 0.69 lanes a cycle on one address.
+      // atomic.cu: 0.69 lanes a cycle on one address, 0.29 of floats, and 6.4 on 32 adjacent words.
       atomicCycles: 1.45,
-      // Fitted to the L2's sector counts in corpus/ai/seen. Which SMs really share replies is not known.
-      coalescingGroups: 3,
+      floatAtomicCycles: 3.45,
+      atomicSectorCycles: 1.23,
+      // replies.cu
       coalescedReads: 4,
       coalescingCycles: 50,
       // Assumed.

@@ -1,4 +1,4 @@
-// GPUs that are made from `h100` and NVIDIA's published figures alone. Latencies stay those of the H100.
+// GPUs that are made from `h100` and a few figures of their own. Latencies stay those of the H100.
 import type { GpuPreset } from "./preset.js";
 
 const KB = 1024;
@@ -48,9 +48,14 @@ export const a100: GpuPreset = {
 };
 
 export const h200: GpuPreset = {
-  description: "Hopper H200 SXM: the H100 with its data sheet's faster memory",
-  validated: false,
+  description: "Hopper H200 SXM: the H100 with a wider, faster memory and a larger L2",
+  validated: true,
   extends: "h100",
-  // 4.8 TB/s, where the H100 has 3.35.
-  values: { dram: { bytesPerClock: (32 * 4.8) / 3.35 } },
+  values: {
+    // What the board reports: 60 MB of L2, and 6144 bits at 3201 MHz. The times are the H100's, counted in this clock.
+    l2: { bytes: 60 * KB * KB },
+    dram: { channels: 48, clockMHz: 3201 * USABLE, tCL: 43, tRCD: 43, tRP: 43, tRAS: 93, tWR: 49, tWTR: 37, tRTW: 18, tRFC: 684, tREFI: 5900 },
+    // corpus/idioms/reach.cu: a kernel that only reads a parameter.
+    launchLatency: 3100,
+  },
 };

@@ -97,7 +97,7 @@ function valuesOf(given: object, busRate: number, sm: GpuChanges["sm"]): GpuChan
 
 export const v100: GpuPreset = {
   description: "Volta V100, as GPGPU-Sim models the Quadro",
-  validated: false,
+  validated: true,
   extends: "gtx480",
   get values() {
     return valuesOf(QV100, 12, { sharedUnit: 256 });

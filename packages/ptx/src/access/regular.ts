@@ -1,10 +1,10 @@
 // The commonest patterns, each with one bounds check and whole-vector moves: every lane at the same
 // address, consecutive lanes at consecutive words, and either of those in each half of the warp.
 
-import { LINE_BYTES, LOCAL_LINES, WARP_SIZE } from "@warplab/core/internal";
+import { LINE_BYTES, LOCAL_LINES, Outcome, WARP_SIZE } from "@warplab/core/internal";
 import { lastLane, QUAD_BYTES, quadOf, QUADS, storeLanes, wordOf } from "../codegen/rows.js";
 import * as L from "../lanes/lanes.js";
-import { GRANULE_BITS, Header, ROW_BYTES } from "../runtime/layout.js";
+import { GRANULE_BITS, Header, outcomeAddress, ROW_BYTES } from "../runtime/layout.js";
 import type { FunctionBuilder } from "../wasm/function.js";
 import { i32, i32x4, v128 } from "../wasm/ops.js";
 import type { I32, V128 } from "../wasm/value.js";
@@ -218,6 +218,7 @@ class RegularAccess {
     if (!this.shape.timing) return;
     if (this.shape.space === "global") addRange(this.f, this.address, last);
     else addPasses(this.f, int(1));
+    if (this.shape.space === "constant") this.f.do(i32.store(outcomeAddress(Outcome.Addresses), this.address));
   }
 
   private moveRow(register: I32, memory: I32): void {

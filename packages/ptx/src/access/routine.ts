@@ -3,6 +3,7 @@
 import { LOCAL_LINES, Outcome } from "@warplab/core/internal";
 import {
   acrossLanes,
+  COPY_ROW,
   FILL_ROW,
   isFull,
   laneBits,
@@ -255,6 +256,7 @@ class ScatteredAccess {
 
   private reportCost(spread: I32): void {
     const { f, shape, args } = this;
+    if (shape.space === "constant") f.call(COPY_ROW, outcomeAddress(Outcome.Addresses), PLACES, int(-1));
     if (shape.space === "shared" || shape.space === "constant") bankPasses(f, shape, args.lanes, spread);
     else if (shape.space === "global") coalesceGlobal(f, shape, args.lanes);
     else

@@ -11,7 +11,7 @@ import {
   type Operation,
   type PtxFunction,
   Word,
-  wordsRead,
+  wordsIn, wordsRead,
 } from "../program/operation.js";
 import { LaunchRecord } from "../runtime/layout.js";
 import { countReaders, divergentWords, Facts, wordsWritten } from "./rewrite.js";
@@ -192,20 +192,24 @@ export function mergeSharedLoads(within: PtxFunction): void {
   }
 }
 
-/** An integer add to one global address is summed within the warp first. So is a shared count with no result. */
+/**
+ * A 32-bit integer atomic on one global address is combined within the warp first, and so is a 64-bit add of one value.
+ * So is a shared count with no result.
+ */
 export function aggregateAtomics(within: PtxFunction): void {
   const operations = operationsOf(within);
-  const adds = operations.filter(
-    ({ kind, origin }) => kind === "atomic" && /\.add\..*[su](32|64)$/.test(origin.opcode),
+  const candidates = operations.filter(
+    ({ kind, origin }) => kind === "atomic" && /\.(add\..*[su]64|(add|min|max|and|or|xor)\..*[sub]32)$/.test(origin.opcode),
   );
-  if (adds.length === 0) return;
+  if (candidates.length === 0) return;
   const [divergent, readers] = [divergentWords(operations), countReaders(within)];
-  for (const operation of adds) {
+  const isUniform = (value: Lanes): boolean => !wordsIn([value]).some((word) => divergent.has(word));
+  for (const operation of candidates) {
     const [effect] = operation.effects;
-    const isCount =
-      effect.inputs.at(-1)!.constant === 1 && !wordsWritten(operation).some((word) => readers.has(word));
-    const isAggregated =
-      operation.traits.space === "shared" ? isCount : !divergent.has(effect.inputs[0] as Word);
+    const [isAdd, hasResult] = [operation.origin.opcode.includes(".add."), wordsWritten(operation).some((word) => readers.has(word))];
+    const isCount = isAdd && effect.inputs.at(-1)!.constant === 1 && !hasResult;
+    const canCombine = effect.access!.bytes === 8 ? effect.inputs.every(isUniform) : isAdd || !hasResult;
+    const isAggregated = operation.traits.space === "shared" ? isCount : canCombine && isUniform(effect.inputs[0]);
     operation.effects = [{ ...effect, access: { ...effect.access!, isAggregated } }];
     operation.traits = { ...operation.traits, uniform: isAggregated };
   }
