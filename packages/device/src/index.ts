@@ -1,7 +1,14 @@
 export { InstructionLimitReached } from "@warplab/core/internal";
 export type { Progress } from "./run/runner.js";
 export {
+  ADDRESS_MODES,
+  CHANNEL_KINDS,
   encodeTensorMap,
+  encodeTexture,
+  levelOf,
+  rowBytes,
+  type Texture,
+  TEXTURE_BYTES,
   FILLS,
   L2_PROMOTIONS,
   SWIZZLES,

@@ -18,3 +18,12 @@ export {
 } from "./copies/tensor-map.js";
 export { loadModule } from "./module.js";
 export { DeviceMemory } from "./runtime/device-memory.js";
+export {
+  ADDRESS_MODES,
+  CHANNEL_KINDS,
+  encodeTexture,
+  levelOf,
+  rowBytes,
+  type Texture,
+  TEXTURE_BYTES,
+} from "./textures/texture.js";

@@ -8,6 +8,7 @@ import {
   type Calls,
   defaultStream,
   device,
+  type Handler,
   int,
   output,
   stackWords,
@@ -54,12 +55,18 @@ export function withAsyncForms(forms: (order: (args: Arguments) => Order) => Cal
 
 /** @param parameters A cudaMemcpy3DParms. */
 export function copy3D(runtime: Runtime, parameters: Buffer, order: Order): void {
-  const extent = wordsAt(parameters, Copy3D.extent, 3);
-  const [from, to] = [Copy3D.source, Copy3D.destination].map((side) => {
-    const [array, x, y, z, ...pointer] = wordsAt(parameters, side, 8);
-    check(array === 0);
-    return slices(pointer, [x, y, z], extent);
-  });
+  const { textures } = runtime;
+  const sides = [Copy3D.source, Copy3D.destination].map((side) => wordsAt(parameters, side, 8));
+  // Where an array takes part, widths and its own x count its texels.
+  const { channels = 1, channelBytes = 1 } =
+    sides.filter(([array]) => array !== 0).map(([array]) => textures.array(array))[0] ?? {};
+  const [width, height, depth] = wordsAt(parameters, Copy3D.extent, 3);
+  const extent = [width * channels * channelBytes, height, depth];
+  const [from, to] = sides.map(([array, x, y, z, ...pointer]) =>
+    array === 0
+      ? slices(pointer, [x, y, z], extent)
+      : slices(textures.pointerTo(array), [x * channels * channelBytes, y, z], extent),
+  );
   to.forEach((slice, index) => copy(runtime, slice, from[index], parameters.readInt32LE(Copy3D.kind), order));
 }
 
@@ -70,7 +77,27 @@ export function copyCalls(runtime: Runtime): Calls {
     return range(variable.address + offset, bytes);
   }
 
+  /** From an array, a byte of a row, and a row. */
+  function inArray(args: Arguments): { address: number; pitch: number } {
+    const [start, pitch] = runtime.textures.pointerTo(word(args));
+    return { address: start + word(args) + word(args) * pitch, pitch };
+  }
+  const inMemory = (args: Arguments): { address: number; pitch: number } => ({
+    address: word(args),
+    pitch: word(args),
+  });
+
   function forms(order: (args: Arguments) => Order): Calls {
+    const copy2D = (destination: typeof inMemory, source: typeof inMemory): Handler =>
+      takes([destination, source, word, word, int, order], (to, from, width, height, kind, when) =>
+        copy(
+          runtime,
+          rows(to.address, to.pitch, width, height),
+          rows(from.address, from.pitch, width, height),
+          kind,
+          when,
+        ),
+      );
     return {
       cudaMemcpy: takes([word, word, word, int, order], (to, from, bytes, kind, when) =>
         copy(runtime, range(to, bytes), range(from, bytes), kind, when),
@@ -78,12 +105,19 @@ export function copyCalls(runtime: Runtime): Calls {
       cudaMemcpyPeer: takes([word, device, word, device, word, order], (to, _to, from, _from, bytes, when) =>
         copy(runtime, range(to, bytes), range(from, bytes), CopyKind.deviceToDevice, when),
       ),
-      cudaMemcpy2D: takes(
-        [word, word, word, word, word, word, int, order],
-        (to, toPitch, from, fromPitch, width, height, kind, when) =>
-          copy(runtime, rows(to, toPitch, width, height), rows(from, fromPitch, width, height), kind, when),
+      cudaMemcpy2D: copy2D(inMemory, inMemory),
+      cudaMemcpy2DToArray: copy2D(inArray, inMemory),
+      cudaMemcpy2DFromArray: copy2D(inMemory, inArray),
+      cudaMemcpy2DArrayToArray: copy2D(inArray, inArray),
+      cudaMemcpyToArray: takes([inArray, word, word, int, order], (to, from, bytes, kind, when) =>
+        copy(runtime, range(to.address, bytes), range(from, bytes), kind, when),
       ),
-      cudaMemcpy3D: takes([struct(Copy3D.bytes), order], (parameters, when) => copy3D(runtime, parameters, when)),
+      cudaMemcpyFromArray: takes([word, inArray, word, int, order], (to, from, bytes, kind, when) =>
+        copy(runtime, range(to, bytes), range(from.address, bytes), kind, when),
+      ),
+      cudaMemcpy3D: takes([struct(Copy3D.bytes), order], (parameters, when) =>
+        copy3D(runtime, parameters, when),
+      ),
       cudaMemcpyToSymbol: takes(
         [word, word, word, word, int, order],
         (symbol, from, bytes, offset, kind, when) => {

@@ -12,6 +12,7 @@ import { libraryHandler } from "./libraries.js";
 import { memoryCalls } from "./memory.js";
 import { registrationCalls } from "./registration.js";
 import { streamCalls } from "./streams.js";
+import { textureCalls } from "./textures.js";
 
 /** Old names that CUDA 12 still has. */
 const RENAMED: Record<string, string> = {
@@ -28,7 +29,9 @@ const LOCAL_CALLS = [
   ...["__cudaPushCallConfiguration", "__cudaPopCallConfiguration"],
   ...["cudaGetErrorName", "cudaGetErrorString", "cuGetErrorName", "cuGetErrorString"],
 ];
-const SUFFIXES = ["", "_v2", "_v3", "_v4"].flatMap((revision) => ["", "_ptds", "_ptsz"].map((end) => revision + end));
+const SUFFIXES = ["", "_v2", "_v3", "_v4"].flatMap((revision) =>
+  ["", "_ptds", "_ptsz"].map((end) => revision + end),
+);
 
 export function bindFunctions(runtime: Runtime): Served {
   const groups = [
@@ -40,6 +43,7 @@ export function bindFunctions(runtime: Runtime): Served {
     streamCalls,
     kernelCalls,
     launchCalls,
+    textureCalls,
     graphCalls,
     graphNodeCalls,
     entryPointCalls,

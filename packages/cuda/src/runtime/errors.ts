@@ -9,7 +9,10 @@ export const ERRORS = {
   cudaErrorInvalidPitchValue: [12, "invalid pitch argument"],
   cudaErrorInvalidSymbol: [13, "invalid device symbol"],
   cudaErrorInvalidDevicePointer: [17, "invalid device pointer"],
+  cudaErrorInvalidChannelDescriptor: [20, "invalid channel descriptor"],
   cudaErrorInvalidMemcpyDirection: [21, "invalid copy direction for memcpy"],
+  cudaErrorInvalidFilterSetting: [26, "linear filtering not supported for non-float type"],
+  cudaErrorInvalidNormSetting: [27, "read as normalized float not supported for data type"],
   cudaErrorMissingConfiguration: [52, "__global__ function call is not configured"],
   cudaErrorInvalidDeviceFunction: [98, "invalid device function"],
   cudaErrorNoDevice: [100, "no CUDA-capable device is detected"],
@@ -37,8 +40,14 @@ export const ERRORS = {
   cudaErrorStreamCaptureUnmatched: [903, "capture was not ended in the same stream as it began"],
   cudaErrorStreamCaptureUnjoined: [904, "capturing stream has unjoined work"],
   cudaErrorStreamCaptureIsolation: [905, "dependency created on uncaptured work in another stream"],
-  cudaErrorStreamCaptureImplicit: [906, "operation would make the legacy stream depend on a capturing blocking stream"],
-  cudaErrorGraphExecUpdateFailure: [910, "the graph update was not performed because it included changes which violated constraints specific to instantiated graph update"],
+  cudaErrorStreamCaptureImplicit: [
+    906,
+    "operation would make the legacy stream depend on a capturing blocking stream",
+  ],
+  cudaErrorGraphExecUpdateFailure: [
+    910,
+    "the graph update was not performed because it included changes which violated constraints specific to instantiated graph update",
+  ],
   cudaErrorInvalidClusterSize: [912, "a kernel launch error has occurred due to cluster misconfiguration"],
   cudaErrorUnknown: [999, "unknown error"],
 } as const;

@@ -13,6 +13,7 @@ import { Modules } from "./modules.js";
 import { Arguments, type Handler } from "./signature.js";
 import { StreamCaptures } from "./stream-captures.js";
 import { LEGACY_STREAM, Streams } from "./streams.js";
+import { Textures } from "./textures.js";
 import { Waits } from "./waits.js";
 
 /** The handles cudaStreamLegacy and cudaStreamPerThread. */
@@ -54,6 +55,7 @@ export class Runtime {
   readonly limits: Limits;
   readonly contexts = new Contexts(this);
   readonly graphs = new Graphs(this);
+  readonly textures = new Textures(this);
   readonly captures = new StreamCaptures(this);
   readonly waits = new Waits(this);
   readonly hostFunctions = new HostFunctions(this);
@@ -126,7 +128,8 @@ export class Runtime {
 
   reset(): void {
     this.waits.forAll();
-    for (const part of [this.memory, this.streams, this.modules, this.limits, this.graphs]) part.reset();
+    for (const part of [this.memory, this.streams, this.modules, this.limits, this.graphs, this.textures])
+      part.reset();
   }
 
   handOverPrinted(): void {
@@ -139,7 +142,9 @@ export class Runtime {
     const text = this.channel.readString(address);
     const found = { ...this.served.find(text.slice(2)), major: Number(text.slice(0, 2)) };
     if (found.major > 0 && !RUNTIME_MAJORS.includes(found.major))
-      throw new InputError(`${this.program} holds the runtime of an old CUDA. Build it with CUDA ${RUNTIME_MAJORS.join(" or ")}.`);
+      throw new InputError(
+        `${this.program} holds the runtime of an old CUDA. Build it with CUDA ${RUNTIME_MAJORS.join(" or ")}.`,
+      );
     this.functions.set(address, found);
     return found;
   }

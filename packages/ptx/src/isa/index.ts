@@ -18,6 +18,7 @@ import { memory } from "./memory.js";
 import { moves } from "./moves.js";
 import { type Form, InstructionTable } from "./table.js";
 import { tensorMaps } from "./tensor-maps.js";
+import { textures } from "./textures.js";
 import { video } from "./video.js";
 import { warpLevel } from "./warp.js";
 
@@ -35,6 +36,7 @@ const FAMILIES: Record<string, readonly Form[]> = {
   "Moves and addresses": moves,
   "Loads and stores": memory,
   "Hints to the caches": hints,
+  "Textures and surfaces": textures,
   Atomics: atomics,
   "Asynchronous copies and barriers in memory": [...asynchronous, ...mbarriers],
   "Bulk copies and tensor maps": [...bulkCopies, ...tensorMaps],

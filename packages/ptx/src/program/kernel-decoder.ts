@@ -150,7 +150,10 @@ export class KernelDecoder {
   private staticAddress(declaration: Declaration): Lanes {
     const { space, name, line, isExtern, dimensions } = declaration;
     if (isOpaque(declaration))
-      this.refuse(line, `${name} is a texture, sampler or surface, and those are not supported.`);
+      this.refuse(
+        line,
+        `${name} is a reference to a texture, sampler or surface. Only objects are supported.`,
+      );
     if (space !== "shared") return constant(this.module.place(declaration).address);
     if (isExtern && (dimensions[0] ?? 0) === 0) {
       this.shared.useDynamic(declaration);

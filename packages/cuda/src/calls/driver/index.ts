@@ -2,6 +2,7 @@
 import { check } from "../../runtime/errors.js";
 import type { Runtime } from "../../runtime/runtime.js";
 import type { Calls, Handler } from "../../runtime/signature.js";
+import { driverTextureCalls } from "../textures.js";
 import { contextCalls } from "./contexts.js";
 import { functionCalls } from "./functions.js";
 import { memoryCalls } from "./memory.js";
@@ -10,6 +11,7 @@ import { tensorMapCalls } from "./tensor-maps.js";
 
 /** By what follows `cu` and `cuda`. */
 const RENAMED = {
+  ArrayDestroy: "FreeArray",
   CtxGetCacheConfig: "DeviceGetCacheConfig",
   CtxGetDevice: "GetDevice",
   CtxGetFlags: "GetDeviceFlags",
@@ -35,6 +37,8 @@ const RENAMED = {
   MemHostRegister: "HostRegister",
   MemHostUnregister: "HostUnregister",
   StreamCreate: "StreamCreateWithFlags",
+  SurfObjectDestroy: "DestroySurfaceObject",
+  TexObjectDestroy: "DestroyTextureObject",
 };
 const SAME = `DeviceCanAccessPeer DeviceGetAttribute DeviceGetDefaultMemPool DeviceGetMemPool DriverGetVersion
   EventDestroy EventElapsedTime EventQuery EventRecord EventRecordWithFlags EventSynchronize
@@ -44,7 +48,9 @@ const SAME = `DeviceCanAccessPeer DeviceGetAttribute DeviceGetDefaultMemPool Dev
   OccupancyMaxActiveBlocksPerMultiprocessor OccupancyMaxActiveBlocksPerMultiprocessorWithFlags
   OccupancyMaxActiveClusters OccupancyMaxPotentialClusterSize ProfilerStart ProfilerStop
   StreamAddCallback StreamAttachMemAsync StreamBeginCapture StreamCreateWithPriority StreamDestroy StreamEndCapture
-  StreamGetFlags StreamGetId StreamGetPriority StreamIsCapturing StreamQuery StreamSynchronize StreamWaitEvent`.split(/\s+/);
+  StreamGetFlags StreamGetId StreamGetPriority StreamIsCapturing StreamQuery StreamSynchronize StreamWaitEvent`.split(
+  /\s+/,
+);
 
 const NEEDS_NOTHING = /^cu(Init|DriverGetVersion)$/;
 const NEEDS_NO_CONTEXT = /^cu(Device|Library|Pointer|Ctx(Create|Destroy|GetApiVersion|\w+Current))/;
@@ -54,7 +60,9 @@ export function driverCalls(runtime: Runtime, runtimeCalls: Calls): Calls {
   const aliases = [...Object.entries(RENAMED), ...SAME.map((name) => [name, name])];
   const calls = [
     ...aliases.map(([own, other]) => [`cu${own}`, runtimeCalls[`cuda${other}`]] as const),
-    ...[contextCalls, moduleCalls, functionCalls, memoryCalls, tensorMapCalls].flatMap((group) => Object.entries(group(runtime))),
+    ...[contextCalls, moduleCalls, functionCalls, memoryCalls, tensorMapCalls, driverTextureCalls].flatMap(
+      (group) => Object.entries(group(runtime)),
+    ),
   ];
   const guarded = (name: string, handler: Handler): Handler => {
     const [needsStart, needsContext] = [!NEEDS_NOTHING.test(name), !NEEDS_NO_CONTEXT.test(name)];

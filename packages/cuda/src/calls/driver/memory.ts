@@ -5,37 +5,70 @@ import { hostAddressOf, isPinned, kernelAddressOf } from "../../runtime/address-
 import { copy, CopyKind, fill, type Order } from "../../runtime/copies.js";
 import { check } from "../../runtime/errors.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { type Arguments, type Calls, int, optionalOutput, output, struct, takes, word } from "../../runtime/signature.js";
+import {
+  type Arguments,
+  type Calls,
+  int,
+  optionalOutput,
+  output,
+  struct,
+  takes,
+  word,
+} from "../../runtime/signature.js";
 import { slices, withAsyncForms, wordsAt } from "../copies.js";
 
 /** CUmemorytype */
-const [HOST, DEVICE] = [1, 2];
+const [HOST, DEVICE, ARRAY] = [1, 2, 3];
 /** CUpointer_attribute */
-const Pointer = { context: 1, type: 2, onDevice: 3, onHost: 4, isManaged: 8, device: 9, start: 11, bytes: 12 } as const;
-const DIRECTIONS = { "": CopyKind.inferred, HtoD: CopyKind.hostToDevice, DtoH: CopyKind.deviceToHost, DtoD: CopyKind.deviceToDevice };
-
-/** One side of a CUDA_MEMCPY2D or a CUDA_MEMCPY3D, from its memory type on. */
-function baseOf(fields: Buffer, at: number): number {
-  return wordAt(fields, at + (fields.readInt32LE(at) === HOST ? 8 : 16));
-}
+const Pointer = {
+  context: 1,
+  type: 2,
+  onDevice: 3,
+  onHost: 4,
+  isManaged: 8,
+  device: 9,
+  start: 11,
+  bytes: 12,
+} as const;
+const DIRECTIONS = {
+  "": CopyKind.inferred,
+  HtoD: CopyKind.hostToDevice,
+  DtoH: CopyKind.deviceToHost,
+  DtoD: CopyKind.deviceToDevice,
+};
 
 export function memoryCalls(runtime: Runtime): Calls {
-  const { memory, driver } = runtime;
+  const { memory, driver, textures } = runtime;
 
-  function copy2D(fields: Buffer, order: Order): void {
-    const extent = [...wordsAt(fields, 112, 2), 1];
-    const [from, to] = [0, 56].map((side): Region[] =>
-      slices([baseOf(fields, side + 16), wordAt(fields, side + 48), 0, 0], [...wordsAt(fields, side, 2), 0], extent),
-    );
+  /** One side of a CUDA_MEMCPY2D or a CUDA_MEMCPY3D as a cudaPitchedPtr, from the offsets of its memory type and its pitch. */
+  function sideOf(fields: Buffer, at: number, pitchAt: number): number[] {
+    const type = fields.readInt32LE(at);
+    const [pitch, rows] = wordsAt(fields, pitchAt, 2);
+    return type === ARRAY
+      ? textures.pointerTo(wordAt(fields, at + 24))
+      : [wordAt(fields, at + (type === HOST ? 8 : 16)), pitch, 0, rows];
+  }
+
+  function copySlices([from, to]: Region[][], order: Order): void {
     to.forEach((slice, at) => copy(runtime, slice, from[at], CopyKind.inferred, order));
   }
 
+  function copy2D(fields: Buffer, order: Order): void {
+    const extent = [...wordsAt(fields, 112, 2), 1];
+    copySlices(
+      [0, 56].map((side) =>
+        slices(sideOf(fields, side + 16, side + 48), [...wordsAt(fields, side, 2), 0], extent),
+      ),
+      order,
+    );
+  }
+
   function copy3D(fields: Buffer, order: Order): void {
-    const [from, to] = [0, 88].map((side): Region[] => {
-      const [pitch, rows] = wordsAt(fields, side + 72, 2);
-      return slices([baseOf(fields, side + 32), pitch, 0, rows], wordsAt(fields, side, 3), wordsAt(fields, 176, 3));
-    });
-    to.forEach((slice, at) => copy(runtime, slice, from[at], CopyKind.inferred, order));
+    const extent = wordsAt(fields, 176, 3);
+    copySlices(
+      [0, 88].map((side) => slices(sideOf(fields, side + 32, side + 72), wordsAt(fields, side, 3), extent)),
+      order,
+    );
   }
 
   function forms(order: (args: Arguments) => Order): Calls {
@@ -52,18 +85,24 @@ export function memoryCalls(runtime: Runtime): Calls {
       calls[`cuMemsetD${8 * size}`] = takes([word, int, word, order], (to, value, count, when) =>
         fill(runtime, range(to, count * size), value, when, size),
       );
-      calls[`cuMemsetD2D${8 * size}`] = takes([word, word, int, word, word, order], (to, pitch, value, count, rows, when) => {
-        check(count * size <= pitch || rows <= 1);
-        fill(runtime, pitched(to, count * size, rows, pitch), value, when, size);
-      });
+      calls[`cuMemsetD2D${8 * size}`] = takes(
+        [word, word, int, word, word, order],
+        (to, pitch, value, count, rows, when) => {
+          check(count * size <= pitch || rows <= 1);
+          fill(runtime, pitched(to, count * size, rows, pitch), value, when, size);
+        },
+      );
     }
     return calls;
   }
 
   /** A variable of a module is device memory too. */
-  function holderOf(address: number): { address: number; bytes: number; isPinned: boolean; isManaged: boolean } | undefined {
+  function holderOf(
+    address: number,
+  ): { address: number; bytes: number; isPinned: boolean; isManaged: boolean } | undefined {
     const allocation = memory.find(address);
-    const found = allocation ?? (memory.isDeviceAddress(address) ? driver.device.memory.find(address) : undefined);
+    const found =
+      allocation ?? (memory.isDeviceAddress(address) ? driver.device.memory.find(address) : undefined);
     const isManaged = allocation?.kind === "managed" || allocation?.kind === "variable";
     return found && { ...found, isPinned: allocation !== undefined && isPinned(allocation), isManaged };
   }
