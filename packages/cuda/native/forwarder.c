@@ -1,6 +1,7 @@
 // Every call of CUDA's comes here, through a stub that names it. Its raw arguments go to the simulator, which then gives
 // commands until it has a value to return. src/program/channel.ts is the other end, and native.ts defines ERRORS.
 #include "run.h"
+#include <dlfcn.h>
 #include <pthread.h>
 #include "ownership.h"
 
@@ -120,10 +121,19 @@ static enum role role_of(const char *name) {
   return starts(name, "__cudaRegister") || starts(name, "__cudaInitModule") || strstr(name, "GetVersion") ? PREPARES : USES_GPU;
 }
 
+/** NVIDIA's compilers look for the driver to use its cache, and work without it. */
+static int is_compilers_probe(const struct call *call) {
+  Dl_info caller;
+  if (strcmp(call->name + 2, "cuInit") && strcmp(call->name + 2, "cuGetExportTable")) return 0;
+  const char *file = dladdr((void *)call->return_address, &caller) ? basename(caller.dli_fname) : "";
+  return starts(file, "libnvrtc") || starts(file, "libnvvm") || starts(file, "libnvJitLink");
+}
+
 /** A name starts with two digits, the major version of its runtime. No function that we serve takes a float. */
 __attribute__((used)) static word take_call(const struct call *call) {
   word result;
   if (answer_locally(call->name + 2, call->registers, &result)) return result;
+  if (is_compilers_probe(call)) return INITIALIZATION_ERROR;
   struct message message = {(word)call->name};
   memcpy(message.arguments, call->registers, sizeof call->registers);
   memcpy(message.arguments + 6, call->stack, sizeof call->stack);

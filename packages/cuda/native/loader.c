@@ -73,9 +73,7 @@ unsigned la_version(unsigned version) {
 }
 
 char *la_objsearch(const char *name, uintptr_t *cookie, unsigned flag) {
-  const char *file = basename(name), *asker = basename(((struct link_map *)*cookie)->l_name);
-  // NVIDIA's compilers look for the driver to use its cache, and work without it.
-  if (starts(file, "libcuda.so") && (starts(asker, "libnvrtc") || starts(asker, "libnvvm") || starts(asker, "libnvJitLink"))) return NULL;
+  const char *file = basename(name);
   const char *own = starts(file, "libcuda.so") ? "libcuda.so.1" : starts(file, "libcudart.so.12") ? "libcudart.so.12"
                   : starts(file, "libcudart.so.13") || !strcmp(file, "libcudart.so") ? "libcudart.so.13" : NULL;
   return (char *)(own && flag == LA_SER_ORIG ? in_folder(own) : name);
