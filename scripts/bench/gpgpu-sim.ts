@@ -44,7 +44,12 @@ function compileHost(root: string): string {
   return host;
 }
 
-function launchStep(device: Device, module: Module, name: string, { grid, block, args = [] }: LaunchOptions): string {
+function launchStep(
+  device: Device,
+  module: Module,
+  name: string,
+  { grid, block, args = [] }: LaunchOptions,
+): string {
   const { registers, sharedBytes, parameters } = module.kernel(name);
   const shape = [grid, block].flatMap((extent) => [extent, 1, 1].flat().slice(0, 3));
   const values = parameters.flatMap(({ type, bytes }, index) => {
@@ -97,7 +102,9 @@ function writeConfiguration(root: string, folder: string, gpu: PeerGpu, schedule
 }
 
 /** Gives a function that runs a launch file on the copy, and returns its figures or why it failed. */
-export function openGpgpuSim(root: string): (launchFile: string, gpu?: PeerGpu, scheduler?: string) => PeerRun | string {
+export function openGpgpuSim(
+  root: string,
+): (launchFile: string, gpu?: PeerGpu, scheduler?: string) => PeerRun | string {
   const host = compileHost(root);
   return (launchFile, gpu = "gtx480", scheduler = "gto") => {
     const folder = scratchFolder();

@@ -52,7 +52,11 @@ export const presetOf = ({ gpu }: Pick<Recording, "gpu">): string => /H\d00/.exe
 /** The applications, as an H200 ran them. */
 export function h200Cases(): HardwareCase[] {
   const { cases } = readJson<{ cases: Record<string, Counters[]> }>("h200.json");
-  return hardwareCases("apps", "large", "h200").map((each) => ({ ...each, launches: cases[each.name], cycles: total(cases[each.name], "cycles") }));
+  return hardwareCases("apps", "large", "h200").map((each) => ({
+    ...each,
+    launches: cases[each.name],
+    cycles: total(cases[each.name], "cycles"),
+  }));
 }
 
 /** @param folder Within the corpus: `apps`, or a set such as `held-out/a`. */
@@ -61,7 +65,12 @@ export function hardwareCases(folder: string, size: "small" | "large", gpu?: str
     const recording = readJson<Recording>(folder, name, `${size}.hardware.json`);
     const { launches } = recording;
     const workload = join(CORPUS, folder, name, `${size}.launch.json`);
-    return { name, request: { workload, gpu: gpu ?? presetOf(recording), cold: true }, launches, cycles: total(launches, "cycles") };
+    return {
+      name,
+      request: { workload, gpu: gpu ?? presetOf(recording), cold: true },
+      launches,
+      cycles: total(launches, "cycles"),
+    };
   });
 }
 

@@ -34,7 +34,9 @@ function runAll(cases: readonly { name: string; request: RunRequest }[]): Promis
 }
 
 async function validateHardware(folder: string): Promise<void> {
-  const cases = (folder === "h200" ? h200Cases() : hardwareCases(folder, "large", values.gpu)).filter(isChosen);
+  const cases = (folder === "h200" ? h200Cases() : hardwareCases(folder, "large", values.gpu)).filter(
+    isChosen,
+  );
   if (cases.length === 0) return;
   const { gpu } = await planRun(cases[0].request);
   const results = await runAll(cases);
@@ -77,7 +79,8 @@ function checkNames(kind: string, given: readonly string[], known: readonly stri
 
 try {
   checkNames("section", positionals, Object.keys(SECTIONS));
-  if (positionals.every((section) => section in USUAL)) checkNames("case", apps ?? [], FOLDERS.flatMap(foldersIn));
+  if (positionals.every((section) => section in USUAL))
+    checkNames("case", apps ?? [], FOLDERS.flatMap(foldersIn));
   for (const section of positionals.length > 0 ? positionals : Object.keys(USUAL)) await SECTIONS[section]();
   const isWhole = positionals.length === 0 && !apps && !values.gpu;
   const plot = values.plot ?? (isWhole ? join(ROOT, "docs", "accuracy.svg") : undefined);

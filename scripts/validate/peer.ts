@@ -20,7 +20,11 @@ function rankings(runs: readonly PeerRun[], results: readonly Result[]): string 
   return `${table(["Speedup", "GPGPU-Sim", "warplab", "Same order"], rows)}\n\n${alike} of ${rows.length} pairs are in the same order.`;
 }
 
-export function peerReport(runs: readonly PeerRun[], results: readonly Result[], usualScheduler: string): string {
+export function peerReport(
+  runs: readonly PeerRun[],
+  results: readonly Result[],
+  usualScheduler: string,
+): string {
   const usual = runs
     .map((run, index) => ({ run, result: results[index] }))
     .filter(({ run }) => run.scheduler === usualScheduler);

@@ -33,7 +33,7 @@ export class PolicyError extends WarplabError {
   }
 }
 
-/** The run has reached `maxInstructions`. Its figures so far can still be read. */
+/** The run has reached `maxInstructions`. The message says where its warps are, and its figures so far can still be read. */
 export class InstructionLimitReached extends Error {
   override readonly name = "InstructionLimitReached";
 }

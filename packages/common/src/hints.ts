@@ -53,5 +53,7 @@ export const AtomicForm = { Float: 1, Heavy: 2 } as const;
 
 export function atomicFormOf({ kind, opcode }: Instruction): number {
   if (kind !== "atomic") return 0;
-  return (/\.b?f\d/.test(opcode) ? AtomicForm.Float : 0) | (/\.(cas|f64)\b/.test(opcode) ? AtomicForm.Heavy : 0);
+  return (
+    (/\.b?f\d/.test(opcode) ? AtomicForm.Float : 0) | (/\.(cas|f64)\b/.test(opcode) ? AtomicForm.Heavy : 0)
+  );
 }

@@ -8,7 +8,7 @@ export function checkCycles(change: Partial<IssueTiming>, timing: Partial<Instru
   for (const [key, count] of Object.entries(change)) {
     if (!Object.hasOwn(timing, key)) throw new Error(unknownName("timing", key, Object.keys(timing)));
     const least = key === "interval" ? 0 : 1;
-    if (!Number.isSafeInteger(count) || count < least)
+    if (!Number.isSafeInteger(count) || Number(count) < least)
       throw new Error(`${key} must be a whole number from ${least} up, not ${count}.`);
   }
 }

@@ -3,7 +3,7 @@ import { InputError, KernelFault } from "@warplab/core";
 import type { Device } from "@warplab/device";
 import { bindFunctions } from "./calls/index.js";
 import { Recorder } from "./capture/recorder.js";
-import { Driver } from "./driver.js";
+import { Driver, type OnContents } from "./driver.js";
 import { ATTACH, OWNER, ProgramEnded, wordAt } from "./program/channel.js";
 import { inspectExecutable } from "./program/executable.js";
 import type { ProgramFiles } from "./program/file-log.js";
@@ -27,6 +27,7 @@ export interface ProgramOptions {
   readonly capture?: string;
   /** The descriptor that becomes the program's standard output; by default, our own. */
   readonly output?: number;
+  readonly onContents?: OnContents;
   /** Called once the program has ended, with the files that it used. */
   onFiles?(files: ProgramFiles): void;
 }
@@ -73,10 +74,10 @@ export class CudaProgram {
   run(device: Device, beforeReply?: () => void): void {
     const { args } = this;
     const executable = inspectExecutable(this.command, device.gpu.computeCapability);
-    const { capture, selection = {}, readSlack = 0, output = 1, onFiles } = this.options;
+    const { capture, selection = {}, readSlack = 0, output = 1, onFiles, onContents } = this.options;
     const command = [basename(executable.path), ...args].join(" ");
     const recorder = capture === undefined ? undefined : new Recorder(capture, { command, readSlack });
-    const driver = new Driver(device, { selection, readSlack, recorder });
+    const driver = new Driver(device, { selection, readSlack, recorder, onContents });
     try {
       this.process = new ProgramProcess(executable, onFiles);
       this.process.start(args, output, this.newRuntime(driver).served.symbols);
@@ -94,9 +95,7 @@ export class CudaProgram {
     if (!this.runtime!.program) this.notes.add(`${this.command} made no CUDA call.`);
     if (driver.isDone()) return void (this.recorder = recorder);
     recorder?.discard();
-    this.notes.add(
-      `The program ended before its GPU work did${recorder ? ", so there is no capture" : ""}.`,
-    );
+    this.notes.add(`The program ended before its GPU work did${recorder ? ", so there is no capture" : ""}.`);
   }
 
   /** Waits for the program's process, after `run` has returned or thrown, and saves the capture. */

@@ -26,11 +26,22 @@ export interface Route {
   readonly pinned: boolean;
 }
 
+interface DriverOptions {
+  readonly selection: Selection;
+  readonly readSlack: number;
+  readonly recorder?: Recorder;
+  readonly onContents?: OnContents;
+}
+
+/** Told of memory that is allocated without contents, and of each copy, fill or free that ends that. */
+export type OnContents = (address: number, bytes: number, isWritten: boolean) => void;
+
 export class Driver {
   /** No buffer lies below it. */
   readonly lowestAddress: number;
   readonly selector: LaunchSelector;
   readonly pinnedPlaces: PinnedPlaces;
+  readonly onContents: OnContents | undefined;
   private readonly recorder: Recorder | undefined;
   private readonly modules: Module[] = [];
   private readonly buffers = new Map<number, DeviceBuffer>();
@@ -41,8 +52,9 @@ export class Driver {
 
   constructor(
     readonly device: Device,
-    { selection, readSlack, recorder }: { selection: Selection; readSlack: number; recorder?: Recorder },
+    { selection, readSlack, recorder, onContents }: DriverOptions,
   ) {
+    this.onContents = onContents;
     this.selector = new LaunchSelector(selection);
     this.recorder = recorder;
     device.memory.readSlack = readSlack;
@@ -120,6 +132,7 @@ export class Driver {
       const packed = to.rows === 1 ? this.bytes(to.address, to.width) : new Uint8Array(sizeOf(to));
       supply(packed);
       if (to.rows > 1) this.unpack(to, packed);
+      this.noteWritten(to);
       this.device.noteUpload(to.address, spanOf(to));
       if (this.recorder) operation.data = this.recorder.addData(packed);
     });
@@ -148,13 +161,17 @@ export class Driver {
 
   copy(to: Region, from: Region, stream: number): void {
     this.recorder?.add({ op: "copy", to, from, stream });
-    this.device.enqueueMove(stream, 2 * sizeOf(to), () => this.unpack(to, this.pack(from)));
+    this.device.enqueueMove(stream, 2 * sizeOf(to), () => {
+ this.unpack(to, this.pack(from));
+ this.noteWritten(to);
+});
   }
 
   fill(to: Region, { value, size }: Pattern, stream: number): void {
     this.recorder?.add({ op: "fill", to, value, size, stream });
     this.device.enqueueMove(stream, sizeOf(to), () => {
       for (let row = 0; row < to.rows; row++) fillWith({ value, size }, this.row(to, row));
+ this.noteWritten(to);
     });
   }
 
@@ -223,8 +240,14 @@ export class Driver {
   }
 
   private removeBuffer(address: number): void {
-    this.device.free(existing(this.buffers.get(address), `buffer at address ${address}`));
+    const buffer = existing(this.buffers.get(address), `buffer at address ${address}`);
+    this.onContents?.(address, buffer.length, true);
+    this.device.free(buffer);
     this.buffers.delete(address);
+  }
+
+  private noteWritten({ address, width, rows, pitch }: Region): void {
+    if (this.onContents) for (let row = 0; row < rows; row++) this.onContents(address + row * pitch, width, true);
   }
 
   private transfer(

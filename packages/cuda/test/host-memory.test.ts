@@ -24,6 +24,10 @@ describe.skipIf(!hasNvcc)("memory that the host shares with kernels", () => {
     expectToPass("", "./memory", "neighbours");
   });
 
+  test("lets a host that polls it talk with a running kernel", () => {
+    expectToPass("", "./memory", "polled");
+  });
+
   test("may be a static array of a program that loads at a fixed address", () => {
     nvcc("-cudart", "shared", "-nodlink", "-Xcompiler", "-no-pie", "memory.o", "-o", "fixed");
     expectToPass("", "./fixed", "static_array");

@@ -47,7 +47,9 @@ describe.skipIf(!hasNvcc)("kernels outside the program's own process and file", 
   });
 
   test("are refused in a program that it starts while it has the GPU itself", () => {
-    expect(exec("parent start ./other\tparent")).toMatchObject(refused(/other uses CUDA in a second process/));
+    expect(exec("parent start ./other\tparent")).toMatchObject(
+      refused(/other uses CUDA in a second process/),
+    );
   });
 
   test.each([

@@ -122,7 +122,14 @@ export class Device {
     this.copies = new HostCopies(this.runner, gpu, !functional);
     this.meter = new EnergyMeter(gpu);
     const print = options.print ?? ((text: string) => console.log(text.replace(/\n$/, "")));
-    this.host = { runner: this.runner, gpu, functional, memory: this.memory, print, note: (text) => this.notes.add(text) };
+    this.host = {
+      runner: this.runner,
+      gpu,
+      functional,
+      memory: this.memory,
+      print,
+      note: (text) => this.notes.add(text),
+    };
     if (options.interval !== undefined) this.sample(options.interval, options.onInterval);
   }
 

@@ -124,7 +124,17 @@ export class Module {
       stream,
       independentTasks,
       open: (): ReturnType<CompiledKernel["bind"]> =>
-        kernel.bind({ grid, block, cluster, cooperative, dynamicSharedBytes: sharedBytes, args: packed, gpu, print, note }),
+        kernel.bind({
+          grid,
+          block,
+          cluster,
+          cooperative,
+          dynamicSharedBytes: sharedBytes,
+          args: packed,
+          gpu,
+          print,
+          note,
+        }),
     };
     runner.enqueue(request, this.host.functional || options.functional === true);
   }

@@ -7,14 +7,15 @@ import { Output } from "./files/outputs.js";
 import { RunFiles } from "./files/run-files.js";
 import type { Result, RunSpec } from "./request.js";
 import { openDevice, planMachine, type RunExtras, type Simulation } from "./run.js";
+import { Sanitizer } from "./sanitize/sanitizer.js";
 import { START_OF_SERIES } from "./series-file.js";
 import { type TimelineOptions, Timelines } from "./timelines.js";
 import { START_OF_TRACE } from "./trace/file.js";
 
 const CAPTURE_FILES = ["capture.json", "data.bin"];
 
-export interface ExecOptions extends Omit<RunSpec, "workload">, TimelineOptions, ProgramOptions {
-  /** A program that `nvcc -cudart shared` built. */
+export interface ExecOptions extends Omit<RunSpec, "workload">, TimelineOptions, Pick<RunExtras, "sanitize">, Omit<ProgramOptions, "onContents"> {
+  /** A CUDA program, its `.cu` file, or a command that starts one. */
   readonly program: string;
   readonly args?: readonly string[];
 }
@@ -61,10 +62,13 @@ export function simulateProgram(
 }
 
 async function serveProgram(options: ExecOptions, watch: Watch): Promise<ProgramSimulation> {
-  const { CudaProgram } = await import("@warplab/cuda");
+  const { CudaProgram, demangleIn } = await import("@warplab/cuda");
   const { program: command, args = [] } = options;
   const machine = await planMachine(options);
-  const program = new CudaProgram(command, args, options);
+  const sanitizer = options.sanitize ? new Sanitizer() : undefined;
+  if (sanitizer && Object.values(options.selection ?? {}).some((choice) => choice !== undefined))
+    throw new InputError("--sanitize must follow every launch. Use --stop-after to shorten the run.");
+  const program = new CudaProgram(command, args, { ...options, onContents: sanitizer?.onContents });
   const timelines = new Timelines(machine, options);
   let watcher: Watcher = {};
   let hasReported = false;
@@ -79,6 +83,7 @@ async function serveProgram(options: ExecOptions, watch: Watch): Promise<Program
       },
     },
     timelines,
+    sanitizer,
   );
   const workloadLabel = [command, ...args].join(" ");
   const workload = defineWorkload({ name: command, description: workloadLabel, run: () => {} });
@@ -87,17 +92,21 @@ async function serveProgram(options: ExecOptions, watch: Watch): Promise<Program
     hasReported = false;
   };
   try {
-    let cutShort: { cutShort: true; exitStatus: 0; signal: undefined } | undefined;
+    let cutShort: { cutShort: true; stoppedAt: string; exitStatus: 0; signal: undefined } | undefined;
     try {
       watch((given) => ((watcher = given), program.run(device, beforeReply)));
     } catch (error) {
-      if (!(error instanceof InstructionLimitReached)) throw (await program.finish(), error);
-      cutShort = { cutShort: true, exitStatus: 0, signal: undefined };
+      if (!(error instanceof InstructionLimitReached)) {
+ await program.finish();
+ if (error instanceof Error) error.message = demangleIn(error.message);
+ throw error;
+}
+      cutShort = { cutShort: true, stoppedAt: error.message, exitStatus: 0, signal: undefined };
     }
     const outcome = (await program.finish())!;
     const measured = device.measurements();
     const names = { workload: workloadLabel, policy: machine.policyLabel, gpu: machine.gpu.name };
-    const notes = [...measured.notes, ...outcome.notes];
+    const notes = [...measured.notes, ...outcome.notes].map(demangleIn);
     // The program may have written a file there meanwhile.
     if (options.series !== undefined)
       refuseOtherFile(new Output(options.series, "--series"), START_OF_SERIES);
@@ -110,6 +119,7 @@ async function serveProgram(options: ExecOptions, watch: Watch): Promise<Program
       ...measured,
       notes,
       ...timelines.close(device),
+      ...sanitizer?.outcome,
     };
     return { plan: { ...machine, workload, workloadLabel }, result, profile: device.profile() };
   } finally {

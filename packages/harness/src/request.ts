@@ -37,6 +37,10 @@ export interface RunRequest extends RunSpec {
 export interface Result extends RunResult {
   /** The expectations that did not hold, one sentence each. */
   readonly failures?: readonly string[];
+  /** With `sanitize`: the races and the reads of memory that was never written, a few lines each. */
+  readonly hazards?: readonly string[];
+  /** Where the warps were, if it stopped at the instruction limit. */
+  readonly stoppedAt?: string;
 }
 
 /** The values that a list gave to one run, by name: `{ "swl.limit": 4, "l1.bytes": 32768 }`. */
@@ -90,5 +94,5 @@ export function problemOf(result: Result & { readonly error?: string }): string 
 }
 
 export function exitStatusOf(result: Result & { readonly exitStatus?: number }): number {
-  return result.exitStatus ?? (result.verified === false ? 1 : 0);
+  return result.exitStatus ?? (result.verified === false || result.hazards?.length ? 1 : 0);
 }

@@ -7,6 +7,7 @@ import { enableFusedMultiplyAdd } from "./fused-multiply-add.js";
 import type { Result, RunSpec, RunSwitches } from "./request.js";
 import { labelOf, resolveGpu, resolvePolicies, resolveWorkload } from "./resolve/names.js";
 import { hasPlugins } from "./resolve/plugins.js";
+import { Sanitizer } from "./sanitize/sanitizer.js";
 import { type TimelineOptions, Timelines } from "./timelines.js";
 
 export interface RunExtras extends Pick<DeviceOptions, "onProgress" | "print">, TimelineOptions {
@@ -14,6 +15,8 @@ export interface RunExtras extends Pick<DeviceOptions, "onProgress" | "print">, 
   readonly observers?: readonly Policy[];
   /** A folder for each buffer's final contents, as NAME.npy. */
   readonly dump?: string;
+  /** Look for races and for reads of memory that was never written. */
+  readonly sanitize?: boolean;
 }
 
 export type RunOptions = RunSpec & RunExtras;
@@ -73,7 +76,9 @@ export function openDevice(
   machine: Machine,
   { observers = [], onProgress, print }: RunExtras = {},
   timelines?: Timelines,
+  sanitizer?: Sanitizer,
 ): Device {
+  if (sanitizer && machine.functional) throw new InputError("--sanitize follows a run with timing. Leave out --functional.");
   const { gpu, policies, usual, functional, cold, maxInstructions, interval } = machine;
   enableFusedMultiplyAdd();
   const options = {
@@ -87,18 +92,19 @@ export function openDevice(
     print,
     ...timelines?.sampling,
   };
-  return new Device({ ...options, policies: [...policies, ...observers, ...(timelines?.observers ?? [])] });
+  const watchers = [...observers, ...(timelines?.observers ?? []), ...(sanitizer ? [sanitizer.observer] : [])];
+  return new Device({ ...options, policies: [...policies, ...watchers] });
 }
 
 /** Runs the workload's host code, and says how that ended. */
-function drive(workload: Workload, device: Device): Pick<Result, "verified" | "failures" | "cutShort"> {
+function drive(workload: Workload, device: Device): Pick<Result, "verified" | "failures" | "cutShort" | "stoppedAt"> {
   try {
     const failures = workload.run(device);
     device.synchronize();
     if (failures === null) return { verified: null };
     return failures.length === 0 ? { verified: true } : { verified: false, failures };
   } catch (error) {
-    if (error instanceof InstructionLimitReached) return { verified: null, cutShort: true };
+    if (error instanceof InstructionLimitReached) return { verified: null, cutShort: true, stoppedAt: error.message };
     throw error;
   }
 }
@@ -115,7 +121,8 @@ export function simulate(plan: Plan, extras: RunExtras = {}): Simulation {
 }
 
 function simulateOnDevice(plan: Plan, extras: RunExtras, timelines: Timelines): Simulation {
-  const device = openDevice(plan, extras, timelines);
+  const sanitizer = extras.sanitize ? new Sanitizer() : undefined;
+  const device = openDevice(plan, extras, timelines, sanitizer);
   try {
     const dump = extras.dump ? prepareDump(device, extras.dump) : undefined;
     const outcome = drive(plan.workload, device);
@@ -128,7 +135,7 @@ function simulateOnDevice(plan: Plan, extras: RunExtras, timelines: Timelines): 
         plan.files?.protect(file);
     const names = { workload: plan.workloadLabel, policy: plan.policyLabel, gpu: plan.gpu.name };
     const series = timelines.close(device);
-    const result: Result = { version: 1, ...names, ...counts, ...outcome, launches, stats, notes, ...series };
+    const result: Result = { version: 1, ...names, ...counts, ...outcome, launches, stats, notes, ...series, ...sanitizer?.outcome };
     return { plan, result, profile };
   } finally {
     device.dispose();

@@ -45,7 +45,11 @@ export class ConstantCache extends Struct {
   private readonly missLatency: Long;
   private readonly missInterval: Long;
 
-  constructor(arena: Arena, { constants }: Machine, private readonly behind: ConstantPieces) {
+  constructor(
+    arena: Arena,
+    { constants }: Machine,
+    private readonly behind: ConstantPieces,
+  ) {
     super(arena);
     this.sets = Math.floor(constants.bytes / WAYS) >> LINE_BITS;
     this.lines = arena.ints(this.sets * WAYS);

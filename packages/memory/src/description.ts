@@ -49,7 +49,11 @@ export const memoryDescription = z.strictObject({
     mshrs: wholeNumber("Misses that can be in flight", 1, MOST_IN_FLIGHT),
     mergesPerMshr: wholeNumber("Requests that can wait on one miss", 1, 4096),
     missQueue: wholeNumber("Flits that can wait to enter the network"),
-    mergedStoreLines: wholeNumber("The most lines that a store may touch and still merge with others to the same line; 0 for never", 0, 32).default(0),
+    mergedStoreLines: wholeNumber(
+      "The most lines that a store may touch and still merge with others to the same line; 0 for never",
+      0,
+      32,
+    ).default(0),
     storeMergeCycles: wholeNumber("For how long a store waits for others to join it", 0, 256).default(0),
     writesInFlight: wholeNumber("Stores that can be on their way to the L2", 1, MOST_IN_FLIGHT),
     writes: z
@@ -65,16 +69,24 @@ export const memoryDescription = z.strictObject({
   constants: z
     .strictObject({
       bytes: wholeNumber("Constant cache of each SM; 0 if every load hits", 0, 2 ** 20).default(0),
-      addressLatency: wholeNumber("What each further distinct address adds to a load's latency", 0).default(0),
+      addressLatency: wholeNumber("What each further distinct address adds to a load's latency", 0).default(
+        0,
+      ),
       missLatency: wholeNumber("What a miss adds", 0).default(0),
       missInterval: wholeNumber("Cycles between two misses", 0).default(0),
-      coldLatency: wholeNumber("What it adds on top if its 256 bytes have not been read before", 0).default(0),
+      coldLatency: wholeNumber("What it adds on top if its 256 bytes have not been read before", 0).default(
+        0,
+      ),
     })
     .prefault({}),
   network: z.strictObject({
     requestBytesPerCycle: z.number().positive().describe("From each SM towards the L2"),
     replyBytesPerCycle: z.number().positive().describe("From the L2 into each SM"),
-    groups: wholeNumber("Groups of adjacent SMs that reach the L2 together, as a GPC does; 0 if each SM is alone", 0, 1024).default(0),
+    groups: wholeNumber(
+      "Groups of adjacent SMs that reach the L2 together, as a GPC does; 0 if each SM is alone",
+      0,
+      1024,
+    ).default(0),
   }),
   l2: z.strictObject({
     bytes: wholeNumber("All slices together; 0 for none", 0, GIB),
@@ -101,7 +113,9 @@ export const memoryDescription = z.strictObject({
       0,
       LONGEST,
     ).default(0),
-    coalescedReads: wholeNumber("The most reads from one group of SMs that share a reply", 1, 1024).default(1),
+    coalescedReads: wholeNumber("The most reads from one group of SMs that share a reply", 1, 1024).default(
+      1,
+    ),
     coalescingCycles: wholeNumber("For how long after a read's turn others can join it", 0, LONGEST).default(
       0,
     ),
@@ -110,12 +124,18 @@ export const memoryDescription = z.strictObject({
       .number()
       .min(0)
       .describe("How long an atomic holds its slice for each further lane on one word, at the rated clocks"),
-    floatAtomicCycles: z.number().min(0).optional().describe("The same for an atomic on floats, if that differs"),
+    floatAtomicCycles: z
+      .number()
+      .min(0)
+      .optional()
+      .describe("The same for an atomic on floats, if that differs"),
     atomicSectorCycles: z
       .number()
       .min(0)
       .optional()
-      .describe("The same for each further sector, if that differs. Doubles and compare-and-swap then take twice as long"),
+      .describe(
+        "The same for each further sector, if that differs. Doubles and compare-and-swap then take twice as long",
+      ),
     filledByCopies: z.boolean().describe("What the host copies to the GPU is left in the L2"),
   }),
   dram: z.strictObject({

@@ -22,7 +22,9 @@ export class StoreBuffer extends Struct {
   /** The store that this line's next one may join, if there is one. */
   find(line: Int, now: Long): Message | undefined {
     const entry = line & (ENTRIES - 1);
-    return now < this.openUntil.get(entry) && this.stores.get(entry).line === line ? this.stores.get(entry) : undefined;
+    return now < this.openUntil.get(entry) && this.stores.get(entry).line === line
+      ? this.stores.get(entry)
+      : undefined;
   }
 
   /** @param quantumEnd The L2 may take the store from then on. */

@@ -20,7 +20,13 @@ import type { Declaration, FunctionSyntax } from "./syntax/tree.js";
 
 function describeParameter(declaration: Declaration, offset: number): KernelParameter {
   const { name, type, dimensions, vectorLength } = declaration;
-  return { name, type, bytes: bytesOf(declaration), isArray: dimensions.length > 0 || vectorLength > 1, offset };
+  return {
+    name,
+    type,
+    bytes: bytesOf(declaration),
+    isArray: dimensions.length > 0 || vectorLength > 1,
+    offset,
+  };
 }
 
 function blockSize(sizes: readonly number[] | undefined): Dim3 | undefined {

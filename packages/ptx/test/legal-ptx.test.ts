@@ -58,9 +58,13 @@ test.each([
 
 describe.each([
   ["call far;", /test.ptx:\d+: far is not defined in this module/],
-  ["call (%d0), __cudaCDP2LaunchDeviceV2, (%out);", /cudaLaunchDeviceV2 within a kernel.*dynamic parallelism/],
+  [
+    "call (%d0), __cudaCDP2LaunchDeviceV2, (%out);",
+    /cudaLaunchDeviceV2 within a kernel.*dynamic parallelism/,
+  ],
 ])("%s", (call, refusal) => {
-  const top = ".extern .func far() .noreturn; .extern .func (.param .b64 place) __cudaCDP2LaunchDeviceV2(.param .b64 bytes);";
+  const top =
+    ".extern .func far() .noreturn; .extern .func (.param .b64 place) __cudaCDP2LaunchDeviceV2(.param .b64 bytes);";
   const body = `setp.eq.u32 %p0, %t, 20; @%p0 ${call} st.global.u32 [%to], %t;`;
 
   test.each(["gtx480", "h100"])("stops a run on %s only if a thread makes it", (gpu) => {
@@ -111,7 +115,9 @@ ld.param.u64 %a, [out]; ld.global.u32 %r, [own]; st.global.u32 [%a], %r; ${extra
 });
 
 describe("a shuffle from a lane that takes no part", () => {
-  const body = (lanes) => `add.u32 %r0, %t, 50; shfl.sync.bfly.b32 %r1, %r0, 1, 31, -1; setp.ge.u32 %p0, %t, ${lanes}; @%p0 ret;
+  const body = (
+    lanes,
+  ) => `add.u32 %r0, %t, 50; shfl.sync.bfly.b32 %r1, %r0, 1, 31, -1; setp.ge.u32 %p0, %t, ${lanes}; @%p0 ret;
     shfl.sync.bfly.b32 %r1, %r0, 1, 31, -1; st.global.u32 [%to], %r1;`;
 
   test("gives 0 as on an H100, and is noted", () => {
@@ -124,7 +130,8 @@ describe("a shuffle from a lane that takes no part", () => {
 });
 
 test("freeing twice within a kernel is a fault", () => {
-  const top = ".extern .func (.param .b64 place) malloc(.param .b64 bytes); .extern .func free(.param .b64 place);";
+  const top =
+    ".extern .func (.param .b64 place) malloc(.param .b64 bytes); .extern .func free(.param .b64 place);";
   const once = "mov.u64 %d1, 8; call (%d0), malloc, (%d1); call free, (%d0);";
   expect(() => run(once, { top })).not.toThrow();
   expect(() => run(`${once} call free, (%d0);`, { top })).toThrow(/frees 0x\w+, which/);

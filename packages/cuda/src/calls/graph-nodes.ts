@@ -6,7 +6,18 @@ import { check } from "../runtime/errors.js";
 import { doesNothing, type Graph, NODE_TYPES, type Work } from "../runtime/graph.js";
 import { KernelUse } from "../runtime/kernel-use.js";
 import { type Runtime, unsupported } from "../runtime/runtime.js";
-import { type Arguments, type Calls, dim3At, event, executableGraph, graph, int, output, takes, word } from "../runtime/signature.js";
+import {
+  type Arguments,
+  type Calls,
+  dim3At,
+  event,
+  executableGraph,
+  graph,
+  int,
+  output,
+  takes,
+  word,
+} from "../runtime/signature.js";
 import { copy3D, Copy3D, wordsAt } from "./copies.js";
 import { nodesWithEdges } from "./graphs.js";
 import { prepareLaunch, readArguments } from "./launches.js";
@@ -37,7 +48,12 @@ export function graphNodeCalls(runtime: Runtime): Calls {
     kernel(address: number): Work {
       const fields = read(address, 56);
       const launched = new KernelUse(runtime, modules.kernel(wordAt(fields, 0)));
-      const config = { grid: dim3At(fields, 8), block: dim3At(fields, 20), sharedBytes: fields.readUInt32LE(32), streamHandle: 0 };
+      const config = {
+        grid: dim3At(fields, 8),
+        block: dim3At(fields, 20),
+        sharedBytes: fields.readUInt32LE(32),
+        streamHandle: 0,
+      };
       return prepareLaunch(runtime, config, launched, readArguments(runtime, launched, wordAt(fields, 40)));
     },
     memcpy(address: number): Work {
@@ -46,7 +62,11 @@ export function graphNodeCalls(runtime: Runtime): Calls {
     },
     memset(address: number): Work {
       const fields = read(address, 40);
-      const [[to, pitch, , count, rows], value, size] = [wordsAt(fields, 0, 5), fields.readUInt32LE(16), fields.readUInt32LE(20)];
+      const [[to, pitch, , count, rows], value, size] = [
+        wordsAt(fields, 0, 5),
+        fields.readUInt32LE(16),
+        fields.readUInt32LE(20),
+      ];
       check([1, 2, 4].includes(size));
       const region = rows === 1 ? range(to, count * size) : pitched(to, count * size, rows, pitch);
       return { type: "memset", issue: (stream) => fill(runtime, region, value, queued(stream), size) };
@@ -68,7 +88,8 @@ export function graphNodeCalls(runtime: Runtime): Calls {
     const type = NODE_TYPES[read(address, 4).readInt32LE(0)];
     if (type === "empty" || type === "memFree") return doesNothing(type);
     if (type === "graph") return childGraph(graphs.find(wordAt(read(address + UNION, 8), 0)));
-    if (!(type in described)) throw unsupported(`a graph's ${type ?? "conditional"} node from cudaGraphAddNode`);
+    if (!(type in described))
+      throw unsupported(`a graph's ${type ?? "conditional"} node from cudaGraphAddNode`);
     return described[type as keyof typeof described](address + (type === "memcpy" ? 2 : 1) * UNION);
   }
 
@@ -86,7 +107,10 @@ export function graphNodeCalls(runtime: Runtime): Calls {
     EventWaitNode: (args) => waitFor(runtime, event(args)),
     MemcpyNode1D(args) {
       const [to, from, bytes, kind] = [word(args), word(args), word(args), int(args)];
-      return { type: "memcpy", issue: (stream) => copy(runtime, range(to, bytes), range(from, bytes), kind, queued(stream)) };
+      return {
+        type: "memcpy",
+        issue: (stream) => copy(runtime, range(to, bytes), range(from, bytes), kind, queued(stream)),
+      };
     },
   };
 
@@ -98,15 +122,23 @@ export function graphNodeCalls(runtime: Runtime): Calls {
 
   const dependencies = (args: Arguments): number[] => channel.readWords(word(args), word(args));
   const calls: Calls = {
-    cudaGraphAddNode: takes([output, graph, nodesWithEdges, ofAnyType], (node, to, after, work) => node.words(to.add(work, after))),
+    cudaGraphAddNode: takes([output, graph, nodesWithEdges, ofAnyType], (node, to, after, work) =>
+      node.words(to.add(work, after)),
+    ),
     cudaGraphNodeSetParams: takes([word, ofAnyType], change),
-    cudaGraphExecNodeSetParams: takes([executableGraph, word, ofAnyType], (within, node, work) => change(node, work, within)),
+    cudaGraphExecNodeSetParams: takes([executableGraph, word, ofAnyType], (within, node, work) =>
+      change(node, work, within),
+    ),
   };
   for (const [kind, describe] of Object.entries(kinds)) {
     const setter = kind.replace("Node", kind.startsWith("Event") ? "NodeSetEvent" : "NodeSetParams");
-    calls[`cudaGraphAdd${kind}`] = takes([output, graph, dependencies, describe], (node, to, after, work) => node.words(to.add(work, after)));
+    calls[`cudaGraphAdd${kind}`] = takes([output, graph, dependencies, describe], (node, to, after, work) =>
+      node.words(to.add(work, after)),
+    );
     calls[`cudaGraph${setter}`] = takes([word, describe], change);
-    calls[`cudaGraphExec${setter}`] = takes([executableGraph, word, describe], (within, node, work) => change(node, work, within));
+    calls[`cudaGraphExec${setter}`] = takes([executableGraph, word, describe], (within, node, work) =>
+      change(node, work, within),
+    );
   }
   return calls;
 }

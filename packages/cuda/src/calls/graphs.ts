@@ -26,7 +26,7 @@ const [UPDATED, TOPOLOGY_CHANGED, TYPE_CHANGED] = [0, 2, 3];
 const SET_DEPENDENCIES = 1;
 
 /** The data of edges, which CUDA 13 added to several calls. They only let a kernel start early, so we need not heed them. */
-export function edgeData(args: Arguments): void {
+function edgeData(args: Arguments): void {
   const { major, revision } = args.runtime.called;
   if (major >= 13 || revision > 1) args.next();
 }
@@ -42,9 +42,16 @@ function compare(old: Graph, fresh: Graph): number {
   const [before, after] = [old, fresh].map(({ nodes }) => {
     const places = new Map(Array.from(nodes.keys(), (handle, at) => [handle, at]));
     const all = [...nodes.values()];
-    return { edges: JSON.stringify(all.map((node) => node.after.map((each) => places.get(each)))), types: all.map(({ work }) => work.type).join() };
+    return {
+      edges: JSON.stringify(all.map((node) => node.after.map((each) => places.get(each)))),
+      types: all.map(({ work }) => work.type).join(),
+    };
   });
-  return before.edges !== after.edges ? TOPOLOGY_CHANGED : before.types !== after.types ? TYPE_CHANGED : UPDATED;
+  return before.edges !== after.edges
+    ? TOPOLOGY_CHANGED
+    : before.types !== after.types
+      ? TYPE_CHANGED
+      : UPDATED;
 }
 
 export function graphCalls(runtime: Runtime): Calls {
@@ -92,11 +99,19 @@ export function graphCalls(runtime: Runtime): Calls {
       found.words(graphs.node(renamings.get(clone)?.get(original) ?? 0, clone).handle),
     ),
     cudaGraphDestroy: takes([word], (handle) => check(graphs.built.delete(handle))),
-    cudaGraphGetNodes: takes([graph, optionalOutput, word], ({ nodes }, list, count) => giveList([...nodes.keys()], list, count)),
-    cudaGraphGetRootNodes: takes([graph, optionalOutput, word], ({ nodes }, list, count) =>
-      giveList([...nodes.keys()].filter((handle) => nodes.get(handle)!.after.length === 0), list, count),
+    cudaGraphGetNodes: takes([graph, optionalOutput, word], ({ nodes }, list, count) =>
+      giveList([...nodes.keys()], list, count),
     ),
-    cudaGraphNodeGetType: takes([word, output], (handle, type) => type.int(NODE_TYPES.indexOf(graphs.node(handle).work.type))),
+    cudaGraphGetRootNodes: takes([graph, optionalOutput, word], ({ nodes }, list, count) =>
+      giveList(
+        [...nodes.keys()].filter((handle) => nodes.get(handle)!.after.length === 0),
+        list,
+        count,
+      ),
+    ),
+    cudaGraphNodeGetType: takes([word, output], (handle, type) =>
+      type.int(NODE_TYPES.indexOf(graphs.node(handle).work.type)),
+    ),
     cudaGraphNodeGetDependencies: takes([word, optionalOutput, edgeData, word], (handle, list, _, count) =>
       giveList(graphs.node(handle).after, list, count),
     ),
@@ -132,8 +147,10 @@ export function graphCalls(runtime: Runtime): Calls {
       const handle = graphs.add();
       captures.begin(captured, handle, graphs.find(handle), []);
     }),
-    cudaStreamBeginCaptureToGraph: takes([stream, word, word, word, word], (captured, handle, list, _edges, count) =>
-      captures.begin(captured, handle, graphs.find(handle), channel.readWords(list, count)),
+    cudaStreamBeginCaptureToGraph: takes(
+      [stream, word, word, word, word],
+      (captured, handle, list, _edges, count) =>
+        captures.begin(captured, handle, graphs.find(handle), channel.readWords(list, count)),
     ),
     cudaStreamEndCapture: takes([stream, optionalOutput], (captured, result) => {
       result?.words(0);

@@ -71,7 +71,10 @@ export function attributesOf(used: KernelUse): Record<string, number> {
 function attributesStruct(used: KernelUse): Buffer {
   const { sharedBytes, constantBytes, localBytes, allowsLargeClusters, ...others } = attributesOf(used);
   const numbers = Int32Array.of(...Object.values(others), allowsLargeClusters);
-  return Buffer.concat([wordBytes(sharedBytes, constantBytes, localBytes), new Uint8Array(numbers.buffer)], FUNCTION_ATTRIBUTES_BYTES);
+  return Buffer.concat(
+    [wordBytes(sharedBytes, constantBytes, localBytes), new Uint8Array(numbers.buffer)],
+    FUNCTION_ATTRIBUTES_BYTES,
+  );
 }
 
 function setAttribute({ registered, code, gpu }: KernelUse, attribute: number, value: number): void {

@@ -7,7 +7,8 @@ const HANDLE = 1;
 /** These leave a handle at their first argument. */
 const CREATES = /^(cu(blas|blasLt|dnn|solverDn|solverSp|sparse|tensor)Create|curandCreateGenerator)$/;
 /** These have no result, and give no work to the GPU. */
-const PREPARES = /Destroy|Set(Stream|MathMode|PointerMode|AtomicsMode|Workspace|PseudoRandomGeneratorSeed|GeneratorOffset)$/;
+const PREPARES =
+  /Destroy|Set(Stream|MathMode|PointerMode|AtomicsMode|Workspace|PseudoRandomGeneratorSeed|GeneratorOffset)$/;
 
 export function libraryHandler(name: string): Handler | undefined {
   if (!CLOSED_LIBRARIES.some((library) => name.startsWith(library))) return undefined;

@@ -32,7 +32,8 @@ export function recordingOf({ streams }: Runtime, recorded: EventState): Work {
 export function waitFor({ driver, streams }: Runtime, awaited: EventState): Work {
   return {
     type: "waitEvent",
-    issue: (waiting) => (awaited.mark === undefined ? undefined : driver.wait(streams.enter(waiting), awaited.mark)),
+    issue: (waiting) =>
+      awaited.mark === undefined ? undefined : driver.wait(streams.enter(waiting), awaited.mark),
   };
 }
 
@@ -76,14 +77,15 @@ export function streamCalls(runtime: Runtime): Calls {
   }
 
   function record(recorded: EventState, within: number, flags = 0): void {
-    if (isExternal(within, flags) || !captures.record(recorded, within)) captures.submit(within, recordingOf(runtime, recorded));
+    if (isExternal(within, flags) || !captures.record(recorded, within))
+      captures.submit(within, recordingOf(runtime, recorded));
   }
 
   return {
     cudaDeviceSynchronize() {
- captures.forbid(() => true);
- waits.forAll();
- },
+      captures.forbid(() => true);
+      waits.forAll();
+    },
 
     cudaStreamCreate: takes([output], create),
     cudaStreamCreateWithFlags: takes([output, int], create),
@@ -103,11 +105,15 @@ export function streamCalls(runtime: Runtime): Calls {
     cudaStreamGetId: takes([stream, output], (asked, id) => id.words(asked)),
     cudaStreamSetAttribute: ignored,
     cudaStreamWaitEvent: takes([stream, event, int], (waiting, awaited, flags) => {
-      if (isExternal(waiting, flags) || !captures.wait(waiting, awaited)) captures.submit(waiting, waitFor(runtime, awaited));
+      if (isExternal(waiting, flags) || !captures.wait(waiting, awaited))
+        captures.submit(waiting, waitFor(runtime, awaited));
     }),
     cudaLaunchHostFunc: takes([stream, word, word], (within, callback, data) => {
       check(callback !== 0);
-      captures.submit(within, { type: "host", issue: (own) => hostFunctions.addFunction(own, callback, data) });
+      captures.submit(within, {
+        type: "host",
+        issue: (own) => hostFunctions.addFunction(own, callback, data),
+      });
     }),
     cudaStreamAddCallback: takes([word, word, word, int], (handle, callback, data, flags) => {
       check(callback !== 0 && flags === 0);

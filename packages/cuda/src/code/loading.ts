@@ -23,7 +23,8 @@ export function fatBinariesAt(channel: Channel, wrapper: number): number[] {
   const fields = channel.read(wrapper, Wrapper.bytes);
   if (fields.readInt32LE(Wrapper.version) !== LINKED_VERSION) return [wordAt(fields, Wrapper.data)];
   const units: number[] = [];
-  for (let at = wordAt(fields, Wrapper.units), unit; (unit = wordAt(channel.read(at, 8), 0)); at += 8) units.push(unit);
+  for (let at = wordAt(fields, Wrapper.units), unit; (unit = wordAt(channel.read(at, 8), 0)); at += 8)
+    units.push(unit);
   return units;
 }
 
@@ -49,7 +50,9 @@ export function codeIn(bytes: Buffer, computeCapability: number, program: string
     return { ptx: text(), options: options.trim(), architecture };
   }
   if (MACHINE_CODE.includes(bytes.toString("latin1", 0, 4)))
-    throw new InputError(`${program} loads machine code, and the simulator runs only PTX. Give it the PTX, or a fat binary that holds that.`);
+    throw new InputError(
+      `${program} loads machine code, and the simulator runs only PTX. Give it the PTX, or a fat binary that holds that.`,
+    );
   const [ptx] = bytes.toString().split("\0", 1);
   return { ptx, options: "", architecture: Number(/^\s*\.target\s+sm_(\d+)/m.exec(ptx)?.[1] ?? 0) };
 }

@@ -15,7 +15,21 @@ const SIGNAL_MILLISECONDS = 100;
 
 /** What a process tells of itself when it attaches, in order. All but the first two are addresses of functions and variables. */
 const FACTS = [
-  "id", "deviceStart", "mmap", "mprotect", "munmap", "malloc", "fwrite", "fflush", "stdout", "free", "stubNamed", "startHostFunction", "hasReturned", "letOthersCall", "watchForIdleness",
+  "id",
+  "deviceStart",
+  "mmap",
+  "mprotect",
+  "munmap",
+  "malloc",
+  "fwrite",
+  "fflush",
+  "stdout",
+  "free",
+  "stubNamed",
+  "startHostFunction",
+  "hasReturned",
+  "letOthersCall",
+  "watchForIdleness",
 ] as const;
 type Facts = Record<(typeof FACTS)[number], number>;
 
@@ -63,7 +77,11 @@ export class Channel {
 
   next(): Message {
     const bytes = this.receive(Buffer.allocUnsafe(MESSAGE_BYTES));
-    return { function: Number(bytes.readBigInt64LE(0)), thread: bytes.readInt32LE(8), words: bytes.subarray(16) };
+    return {
+      function: Number(bytes.readBigInt64LE(0)),
+      thread: bytes.readInt32LE(8),
+      words: bytes.subarray(16),
+    };
   }
 
   reply(value: number): void {

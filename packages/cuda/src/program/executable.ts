@@ -53,24 +53,42 @@ function build(source: string, computeCapability: number): string {
   process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
   const path = join(folder, basename(source, ".cu"));
   const target = `-arch=compute_${Math.max(computeCapability, OLDEST_TARGET)}${computeCapability === 90 ? "a" : ""}`;
-  const result = tryTool("nvcc", [target, "-O2", "-lineinfo", "-cudart", "shared", resolve(source), "-o", path]);
+  const result = tryTool("nvcc", [
+    target,
+    "-O2",
+    "-lineinfo",
+    "-cudart",
+    "shared",
+    resolve(source),
+    "-o",
+    path,
+  ]);
   if (!result) throw new InputError(`Building ${source} needs "nvcc" on the PATH.`);
-  if (result.status !== 0) throw new InputError(`nvcc could not build ${source}:\n${(result.stderr + result.stdout).trim()}`);
+  if (result.status !== 0)
+    throw new InputError(`nvcc could not build ${source}:\n${(result.stderr + result.stdout).trim()}`);
   return path;
 }
 
 /** @param command A program, a script, or a `.cu` file, which is built for that compute capability. */
 export function inspectExecutable(command: string, computeCapability: number): Executable {
   if (process.platform !== "linux" || process.arch !== "x64")
-    throw new InputError(`${command} cannot be run here: CUDA programs run on x86-64 Linux only. A capture replays anywhere.`);
+    throw new InputError(
+      `${command} cannot be run here: CUDA programs run on x86-64 Linux only. A capture replays anywhere.`,
+    );
   const source = command.endsWith(".cu") ? resolve(command) : undefined;
   const path = source ? build(command, computeCapability) : locate(command);
   // The stand-ins take the place of NVIDIA's, so those may be missing.
-  const libraries = matches(runTool("ldd", [path]).stdout, /^\s*(?!libcuda(?:rt)?\.)\S+ => (\/.*) \(0x/gm).filter(
-    (library) => !/\/lib(c|m|stdc\+\+|gcc_s)\.so/.test(library),
-  );
+  const libraries = matches(
+    runTool("ldd", [path]).stdout,
+    /^\s*(?!libcuda(?:rt)?\.)\S+ => (\/.*) \(0x/gm,
+  ).filter((library) => !/\/lib(c|m|stdc\+\+|gcc_s)\.so/.test(library));
   const all = readElf(path, ...libraries);
-  const other = matches(all, /\(NEEDED\).*\[libcudart\.so\.(.*)\]/g).find((version) => !RUNTIME_MAJORS.includes(parseInt(version)));
-  if (other) throw new InputError(`${command} needs libcudart.so.${other}. Build it with CUDA ${RUNTIME_MAJORS.join(" or ")}.`);
+  const other = matches(all, /\(NEEDED\).*\[libcudart\.so\.(.*)\]/g).find(
+    (version) => !RUNTIME_MAJORS.includes(parseInt(version)),
+  );
+  if (other)
+    throw new InputError(
+      `${command} needs libcudart.so.${other}. Build it with CUDA ${RUNTIME_MAJORS.join(" or ")}.`,
+    );
   return { path, source, libraries, imports: matches(all, / UND (\w+(?=@libcudart)|cu[A-Z]\w*$)/gm) };
 }

@@ -9,29 +9,56 @@ import { cachedFile } from "./cache.js";
 import { runTool } from "./tools.js";
 
 /** NVIDIA's libraries that hold only machine code, by how the names of their files and their functions start. */
-export const CLOSED_LIBRARIES = ["cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse", "cutensor", "nccl", "npp", "nvjpeg"];
+export const CLOSED_LIBRARIES = [
+  "cublas",
+  "cudnn",
+  "cufft",
+  "curand",
+  "cusolver",
+  "cusparse",
+  "cutensor",
+  "nccl",
+  "npp",
+  "nvjpeg",
+];
 
 const DEFINITIONS = {
   DEVICE_START: [`${DEVICE_SPACE_START}ull`],
   DEVICE_END: [`${DEVICE_SPACE_END}ull`],
   CLOSED_LIBRARIES: CLOSED_LIBRARIES.map((name) => `"${name}",`),
-  ERRORS: Object.entries(ERRORS).map(([name, [code, text]]) => `ERROR(${code}, "${name}", "${text}", "${driverNameOf(name)}")`),
+  ERRORS: Object.entries(ERRORS).map(
+    ([name, [code, text]]) => `ERROR(${code}, "${name}", "${text}", "${driverNameOf(name)}")`,
+  ),
 };
 
 function compile(source: string, flags: readonly string[], included: readonly string[] = []): string {
   return cachedFile(".so", [source, ...flags, ...included], (path) => {
     const { status, stderr } = runTool("gcc", [...flags, "-o", path], source);
-    if (status !== 0) throw new InputError(`gcc could not build the stand-in for the CUDA runtime:\n${stderr}`);
+    if (status !== 0)
+      throw new InputError(`gcc could not build the stand-in for the CUDA runtime:\n${stderr}`);
   });
 }
 
 /** One of the C files of `native/`. */
 export function buildNative(file: string, kind: "library" | "program"): string {
-  const folder = join(dirname(createRequire(import.meta.url).resolve("@warplab/cuda/package.json")), "native");
+  const folder = join(
+    dirname(createRequire(import.meta.url).resolve("@warplab/cuda/package.json")),
+    "native",
+  );
   const macros = Object.entries(DEFINITIONS).map(([name, items]) => `#define ${name} ${items.join(" ")}\n`);
   return compile(
     `${macros.join("")}#include "${file}"\n`,
-    ["-fPIC", "-pthread", "-O1", "-I", folder, "-x", "c", "-", ...(kind === "library" ? ["-shared", "-ldl"] : [])],
+    [
+      "-fPIC",
+      "-pthread",
+      "-O1",
+      "-I",
+      folder,
+      "-x",
+      "c",
+      "-",
+      ...(kind === "library" ? ["-shared", "-ldl"] : []),
+    ],
     readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8")),
   );
 }

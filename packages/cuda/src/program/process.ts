@@ -57,10 +57,19 @@ export class ProgramProcess {
     const { executable, folder } = this;
     const names = [...new Set([...served, ...executable.imports])].sort();
     const standIn = (file: string, major: number, family: RegExp): string =>
-      folder.link(file, buildStandIn(file, major, names.filter((name) => family.test(name))));
+      folder.link(
+        file,
+        buildStandIn(
+          file,
+          major,
+          names.filter((name) => family.test(name)),
+        ),
+      );
     standIn("libcuda.so.1", 0, /^cu[A-Z]/);
     for (const major of RUNTIME_MAJORS) standIn(`libcudart.so.${major}`, major, /^(__)?cuda/);
-    const [forwarder, loader] = ["forwarder", "loader"].map((name) => folder.link(`${name}.so`, buildNative(`${name}.c`, "library")));
+    const [forwarder, loader] = ["forwarder", "loader"].map((name) =>
+      folder.link(`${name}.so`, buildNative(`${name}.c`, "library")),
+    );
     this.log = this.onFiles && new FileLog(folder);
     const env = {
       // CuPy would otherwise take machine code from its cache, and from its own builds of CUB.
@@ -109,7 +118,13 @@ export class ProgramProcess {
       if (!child) return undefined;
       const [code, signal] = (await once(child, "exit")) as [number, NodeJS.Signals | null];
       this.folder.checkRefusals();
-      this.onFiles?.(this.log!.files([executable.source ?? executable.path, ...executable.libraries, ...this.callersFiles]));
+      this.onFiles?.(
+        this.log!.files([
+          executable.source ?? executable.path,
+          ...executable.libraries,
+          ...this.callersFiles,
+        ]),
+      );
       return signal ? { exitStatus: 128 + constants.signals[signal], signal } : { exitStatus: code };
     } finally {
       this.socket.destroy();

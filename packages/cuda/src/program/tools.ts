@@ -28,3 +28,13 @@ export function demangle(names: readonly string[]): string[] {
   const lines = tryTool("c++filt", ["--no-params"], names.join("\n"))?.stdout.split("\n");
   return names.map((name, index) => lines?.[index] || name);
 }
+
+const demangled = new Map<string, string>();
+
+/** The same for each such name in a text. */
+export function demangleIn(text: string): string {
+  return text.replace(/(?<![\w$])_Z\w+/g, (name) => {
+    if (!demangled.has(name)) demangled.set(name, demangle([name])[0]);
+    return demangled.get(name)!;
+  });
+}

@@ -69,7 +69,8 @@ export class AddressSpace {
   open(): void {
     const { channel, driver } = this.runtime;
     this.start = channel.program.deviceStart;
-    if (this.start > driver.lowestAddress) this.image = driver.allocate("programImage", this.start - driver.lowestAddress);
+    if (this.start > driver.lowestAddress)
+      this.image = driver.allocate("programImage", this.start - driver.lowestAddress);
     if (this.start === 0)
       throw new InputError(
         "The program's addresses below 4 GiB, which stand for device memory, are not free. " +
@@ -97,7 +98,15 @@ export class AddressSpace {
     if (bytes === 0) return 0;
     if (kind === "pinned") {
       const { channel } = this.runtime;
-      const address = channel.call(channel.program.mmap, 0, bytes, PROT_READ_WRITE, MAP_PRIVATE_ANONYMOUS, -1, 0);
+      const address = channel.call(
+        channel.program.mmap,
+        0,
+        bytes,
+        PROT_READ_WRITE,
+        MAP_PRIVATE_ANONYMOUS,
+        -1,
+        0,
+      );
       check(address > 0, "cudaErrorMemoryAllocation");
       this.add({ kind, address, bytes, flags });
       return address;
@@ -105,6 +114,7 @@ export class AddressSpace {
     const address = this.allocateOnDevice(kind === "device" ? "buffer" : kind, bytes);
     this.add({ kind, address, bytes, flags });
     if (kind === "managed") this.shareWithHost(address, bytes);
+    else this.runtime.driver.onContents?.(address, bytes, false);
     return address;
   }
 
@@ -172,7 +182,8 @@ export class AddressSpace {
     const { driver } = this.runtime;
     this.pinned.giveUpPlaces();
     this.releaseFreed();
-    for (const { kind, address } of this.allocations.all) if (["device", "graph", "managed"].includes(kind)) driver.free(address);
+    for (const { kind, address } of this.allocations.all)
+      if (["device", "graph", "managed"].includes(kind)) driver.free(address);
     if (this.image) driver.free(this.image);
   }
 

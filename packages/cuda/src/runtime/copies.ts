@@ -98,14 +98,22 @@ function upload(runtime: Runtime, to: Region, from: Place, { stream, waits }: Or
 }
 
 /** @param size The bytes of `value` that are repeated. */
-export function fill(runtime: Runtime, region: Region, value: number, { stream, waits }: Order, size = 1): void {
+export function fill(
+  runtime: Runtime,
+  region: Region,
+  value: number,
+  { stream, waits }: Order,
+  size = 1,
+): void {
   if (sizeOf(region) === 0) return;
   const to = locate(runtime, region);
   check(to.side !== "pageable" && region.address % size === 0);
-  const again = (within: number): void => fill(runtime, region, value, { stream: within, waits: false }, size);
+  const again = (within: number): void =>
+    fill(runtime, region, value, { stream: within, waits: false }, size);
   if (runtime.captures.take(stream, { type: "memset", issue: again })) return;
   const pattern = { value: (value >>> 0) % 256 ** size, size: size > 1 ? size : undefined };
-  const fillOnHost = (): void => runtime.channel.writeRegion(to.region, fillWith(pattern, new Uint8Array(sizeOf(region))));
+  const fillOnHost = (): void =>
+    runtime.channel.writeRegion(to.region, fillWith(pattern, new Uint8Array(sizeOf(region))));
   if (to.side === "pinned") runtime.hostFunctions.addStep(stream, fillOnHost);
   else runtime.driver.fill(region, pattern, runtime.streams.enter(stream));
   if (waits && to.side !== "device") runtime.waits.forStream(stream);

@@ -5,7 +5,18 @@ import { NON_BLOCKING } from "./streams.js";
 
 /** In the order of cudaGraphNodeType. We have no semaphores. */
 export const NODE_TYPES = [
-  "kernel", "memcpy", "memset", "host", "graph", "empty", "waitEvent", "eventRecord", "signal", "semaphore", "memAlloc", "memFree",
+  "kernel",
+  "memcpy",
+  "memset",
+  "host",
+  "graph",
+  "empty",
+  "waitEvent",
+  "eventRecord",
+  "signal",
+  "semaphore",
+  "memAlloc",
+  "memFree",
 ] as const;
 
 export interface Work {
@@ -42,7 +53,11 @@ export class Graph {
   copy(rename = (handle: number): number => handle): Graph {
     const copy = new Graph(this.runtime);
     for (const node of this.nodes.values())
-      copy.nodes.set(rename(node.handle), { ...node, handle: rename(node.handle), after: node.after.map(rename) });
+      copy.nodes.set(rename(node.handle), {
+        ...node,
+        handle: rename(node.handle),
+        after: node.after.map(rename),
+      });
     return copy;
   }
 
@@ -50,10 +65,12 @@ export class Graph {
   inOrder(): GraphNode[] | undefined {
     const waiting = new Map(Array.from(this.nodes.values(), (node) => [node, node.after.length]));
     const followers = new Map(Array.from(this.nodes.keys(), (handle) => [handle, [] as GraphNode[]]));
-    for (const node of this.nodes.values()) for (const earlier of node.after) followers.get(earlier)!.push(node);
+    for (const node of this.nodes.values())
+      for (const earlier of node.after) followers.get(earlier)!.push(node);
     const order = [...this.nodes.values()].filter(({ after }) => after.length === 0);
     for (const { handle } of order)
-      for (const next of followers.get(handle)!) if (waiting.set(next, waiting.get(next)! - 1).get(next) === 0) order.push(next);
+      for (const next of followers.get(handle)!)
+        if (waiting.set(next, waiting.get(next)! - 1).get(next) === 0) order.push(next);
     return order.length === this.nodes.size ? order : undefined;
   }
 
@@ -67,8 +84,11 @@ export class Graph {
     for (const node of this.inOrder()!) {
       const after = node.after.length > 0 ? node.after : [START];
       const continued = after.find((earlier) => tails.has(earlier));
-      const own = tails.get(continued!) ?? (this.sideStreams[branches++] ??= streams.create({ flags: NON_BLOCKING, implicit: true }));
-      for (const earlier of after) if (earlier !== continued) driver.wait(streams.enter(own), marks.get(earlier)!);
+      const own =
+        tails.get(continued!) ??
+        (this.sideStreams[branches++] ??= streams.create({ flags: NON_BLOCKING, implicit: true }));
+      for (const earlier of after)
+        if (earlier !== continued) driver.wait(streams.enter(own), marks.get(earlier)!);
       if (node.isEnabled) node.work.issue(own);
       tails.delete(continued!);
       tails.set(node.handle, own);

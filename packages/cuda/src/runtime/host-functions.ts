@@ -18,13 +18,16 @@ export class HostFunctions {
   private readonly queues = new Map<number, HostStep[]>();
   /** By their threads. */
   private readonly running = new Map<number, HostStep>();
-  private isWatching = false;
 
   constructor(private readonly runtime: Runtime) {}
 
   /** The next turn in each stream. */
   get turns(): number[] {
     return Array.from(this.queues.values(), ([first]) => first.turn);
+  }
+
+  get isPending(): boolean {
+    return this.queues.size + this.running.size > 0;
   }
 
   addStep(stream: number, start: HostStep["start"]): void {
@@ -37,13 +40,7 @@ export class HostFunctions {
   addFunction(stream: number, address: number, ...args: number[]): void {
     const { channel } = this.runtime;
     this.addStep(stream, () => channel.call(channel.program.startHostFunction, address, ...args));
-    if (!this.isWatching) channel.call(channel.program.watchForIdleness);
-    this.isWatching = true;
-  }
-
-  /** Says whether there is still a reason to watch. */
-  keepsWatching(): boolean {
-    return (this.isWatching = this.queues.size + this.running.size > 0);
+    this.runtime.waits.watchForIdleness();
   }
 
   /** Starts those whose turn has come, and says whether there were any. */

@@ -1,7 +1,14 @@
 // The kernels and variables that a program registers as it starts. A module is loaded on first use.
 import { type Dim3, InputError } from "@warplab/core";
 import type { Module, PtxasReport } from "@warplab/device";
-import { type Code, codeIn, fatBinariesAt, isDeviceRuntime, joinCode, readFatBinary } from "../code/loading.js";
+import {
+  type Code,
+  codeIn,
+  fatBinariesAt,
+  isDeviceRuntime,
+  joinCode,
+  readFatBinary,
+} from "../code/loading.js";
 import { reportOn } from "../code/ptxas.js";
 import { range } from "../region.js";
 import { check } from "./errors.js";
@@ -149,7 +156,8 @@ export class Modules {
     return joinCode(
       fatBinariesAt(channel, wrapper).flatMap((address, _, all) => {
         const bytes = readFatBinary(channel, address);
-        if (!bytes) throw new InputError("The program's device code is not a fat binary as CUDA 12 and 13 write it.");
+        if (!bytes)
+          throw new InputError("The program's device code is not a fat binary as CUDA 12 and 13 write it.");
         if (all.length > 1 && isDeviceRuntime(bytes)) return [];
         return codeIn(bytes, driver.device.gpu.computeCapability, program);
       }),

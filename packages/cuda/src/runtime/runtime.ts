@@ -86,10 +86,7 @@ export class Runtime {
 
   /** Returns what the function returns to the program. */
   serve(message: Message): number {
-    if (message.function === IDLE) {
-      this.waits.forHostFunction();
-      return Number(this.hostFunctions.keepsWatching());
-    }
+    if (message.function === IDLE) return Number(this.waits.whileIdle());
     if (message.function === LEAVING) return (this.waits.forAll(), 0);
     const called = (this.called = this.functions.get(message.function) ?? this.learn(message.function));
     if (!called.handler) throw unsupported(called.name);

@@ -75,7 +75,8 @@ export const text: Decoder<string> = (args) => {
   return args.runtime.channel.readString(address);
 };
 export const graph: Decoder<Graph> = (args) => args.runtime.graphs.find(word(args));
-export const executableGraph: Decoder<Graph> = (args) => args.runtime.graphs.find(word(args), args.runtime.graphs.executable);
+export const executableGraph: Decoder<Graph> = (args) =>
+  args.runtime.graphs.find(word(args), args.runtime.graphs.executable);
 export const event: Decoder<EventState> = (args) => args.runtime.streams.event(word(args));
 export const stream: Decoder<number> = (args) => args.runtime.stream(word(args));
 export const kernel: Decoder<KernelUse> = (args) =>

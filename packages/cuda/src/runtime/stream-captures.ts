@@ -41,14 +41,21 @@ export class StreamCaptures {
     check(!capture.isInvalid, "cudaErrorStreamCaptureInvalidated");
     const joined = new Set(own.nodes);
     for (const node of joined) capture.graph.nodes.get(node)!.after.forEach((earlier) => joined.add(earlier));
-    check(members.every(([, { nodes }]) => nodes.every((node) => joined.has(node))), "cudaErrorStreamCaptureUnjoined");
+    check(
+      members.every(([, { nodes }]) => nodes.every((node) => joined.has(node))),
+      "cudaErrorStreamCaptureUnjoined",
+    );
     return capture.handle;
   }
 
   /** Says whether the stream is captured, in which case the work has become a node. */
   take(stream: number, work: Work): boolean {
     if (this.frontiers.size === 0) return false;
-    if (stream === LEGACY_STREAM) this.forbid((other) => !(this.runtime.streams.settings(other).flags & NON_BLOCKING), "cudaErrorStreamCaptureImplicit");
+    if (stream === LEGACY_STREAM)
+      this.forbid(
+        (other) => !(this.runtime.streams.settings(other).flags & NON_BLOCKING),
+        "cudaErrorStreamCaptureImplicit",
+      );
     const frontier = this.frontiers.get(stream);
     if (!frontier) return false;
     check(!frontier.capture.isInvalid, "cudaErrorStreamCaptureInvalidated");
@@ -76,7 +83,10 @@ export class StreamCaptures {
       return own !== undefined;
     }
     check(!own || own.capture === other.capture, "cudaErrorStreamCaptureMerge");
-    this.frontiers.set(stream, { capture: other.capture, nodes: [...new Set([...(own?.nodes ?? []), ...other.nodes])] });
+    this.frontiers.set(stream, {
+      capture: other.capture,
+      nodes: [...new Set([...(own?.nodes ?? []), ...other.nodes])],
+    });
     return true;
   }
 

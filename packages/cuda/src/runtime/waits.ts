@@ -5,10 +5,14 @@ import { LEGACY_STREAM } from "./streams.js";
 /** What a query of a busy stream takes on an H100. */
 const QUERY_SECONDS = 0.2e-6;
 const LONGEST_QUERY_SECONDS = 1;
+/** How long the GPU runs before a program that polls its memory gets another look. */
+const POLLED_SECONDS = 20e-6;
 
 export class Waits {
   /** The events that the program has asked about in vain, since it last queued work. */
   private polling = { events: new Set<number>(), seconds: QUERY_SECONDS, workCount: -1 };
+  private isWatching = false;
+  private mayPoll = false;
 
   constructor(private readonly runtime: Runtime) {}
 
@@ -50,11 +54,26 @@ export class Waits {
     return true;
   }
 
-  /** The program does nothing, perhaps until a host function wakes it. */
-  forHostFunction(): void {
-    const { hostFunctions } = this.runtime;
-    if (hostFunctions.turns.length > 0) this.advance([]);
+  watchForIdleness(): void {
+    const { channel } = this.runtime;
+    if (!this.isWatching) channel.call(channel.program.watchForIdleness);
+    this.isWatching = true;
+  }
+
+  /** A kernel has been given pinned memory, which the program may poll without any call. */
+  expectPolling(): void {
+    this.mayPoll = true;
+    this.watchForIdleness();
+  }
+
+  /** The program does nothing, perhaps until a host function or a kernel wakes it. Says whether to go on watching. */
+  whileIdle(): boolean {
+    const { driver, hostFunctions } = this.runtime;
+    if (this.mayPoll && !driver.isDone()) this.advance([], POLLED_SECONDS);
+    else if (hostFunctions.turns.length > 0) this.advance([]);
     else hostFunctions.releaseReturned();
+    this.mayPoll &&= !driver.isDone();
+    return (this.isWatching = this.mayPoll || hostFunctions.isPending);
   }
 
   private waitFor(event: number | undefined): void {
@@ -83,6 +102,7 @@ export class Waits {
     streams.noteDone(event);
     if (!streams.areDone) return driver.noteSeen(event!);
     driver.synchronize();
+    this.mayPoll = false;
     mirrors.checkChanges();
     memory.releaseFreed();
   }

@@ -1,4 +1,4 @@
-// Memory that both the host and kernels use. An H100 passes every case but those at the end, which are about our limits.
+// Memory that both the host and kernels use. An H100 passes every case but those at the end, which are about our limits or have not run on one.
 #include <atomic>
 #include <thread>
 #include "check.h"
@@ -148,6 +148,25 @@ static void room() {
   }
 }
 
+__global__ void answer(volatile int *words, int rounds) {
+  for (int round = 1; round <= rounds; round++) {
+    words[0] = round;
+    while (words[1] != round) {}
+  }
+}
+__global__ void finish(int *word) { *word = 7; }
+
+static void polled() {
+  volatile int *words;
+  OK(cudaMallocHost((void **)&words, 12));
+  words[0] = words[1] = words[2] = 0;
+  answer<<<1, 1>>>(words, 2);
+  for (int round = 1; round <= 2; words[1] = round++)
+    while (words[0] != round) {}
+  finish<<<1, 1>>>((int *)words + 2);
+  while (words[2] != 7) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
 static void no_room() {
   int *large;
   leave_free(0);
@@ -163,5 +182,5 @@ static void overrun() {
 
 int main(int argc, char **argv) {
   CASE(ranges) CASE(stored_pointers) CASE(one_warp) CASE(static_array) CASE(neighbours) CASE(turns)
-  CASE(room) CASE(no_room) CASE(overrun)
+  CASE(polled) CASE(room) CASE(no_room) CASE(overrun)
 }

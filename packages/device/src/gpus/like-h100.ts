@@ -54,7 +54,19 @@ export const h200: GpuPreset = {
   values: {
     // What the board reports: 60 MB of L2, and 6144 bits at 3201 MHz. The times are the H100's, counted in this clock.
     l2: { bytes: 60 * KB * KB },
-    dram: { channels: 48, clockMHz: 3201 * USABLE, tCL: 43, tRCD: 43, tRP: 43, tRAS: 93, tWR: 49, tWTR: 37, tRTW: 18, tRFC: 684, tREFI: 5900 },
+    dram: {
+      channels: 48,
+      clockMHz: 3201 * USABLE,
+      tCL: 43,
+      tRCD: 43,
+      tRP: 43,
+      tRAS: 93,
+      tWR: 49,
+      tWTR: 37,
+      tRTW: 18,
+      tRFC: 684,
+      tREFI: 5900,
+    },
     // corpus/idioms/reach.cu: a kernel that only reads a parameter.
     launchLatency: 3100,
   },

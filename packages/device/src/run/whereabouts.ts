@@ -28,7 +28,8 @@ export interface Whereabouts {
   readonly reason: string;
 }
 
-function coordinates(index: number, [x, y]: Dim3): string {
+/** A block's or a thread's place, as messages give it. */
+export function coordinates(index: number, [x, y]: Dim3): string {
   return `(${index % x}, ${Math.floor(index / x) % y}, ${Math.floor(index / x / y)})`;
 }
 

@@ -218,7 +218,8 @@ class RegularAccess {
     if (!this.shape.timing) return;
     if (this.shape.space === "global") addRange(this.f, this.address, last);
     else addPasses(this.f, int(1));
-    if (this.shape.space === "constant") this.f.do(i32.store(outcomeAddress(Outcome.Addresses), this.address));
+    if (this.shape.space === "constant")
+      this.f.do(i32.store(outcomeAddress(Outcome.Addresses), this.address));
   }
 
   private moveRow(register: I32, memory: I32): void {

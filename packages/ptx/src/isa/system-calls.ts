@@ -55,12 +55,17 @@ const assertionFailed = inEachThread(9, (caller) => {
   );
 });
 
-const malloc = inEachThread(2, ({ warp, pointer }) => warp.kernel.memory.kernelHeap!.take(Number(pointer(0))));
+const malloc = inEachThread(2, ({ warp, pointer }) =>
+  warp.kernel.memory.kernelHeap!.take(Number(pointer(0))),
+);
 
 const free = inEachThread(2, ({ warp, lane, pointer }) => {
   const address = pointer(0);
   if (address === 0n || warp.kernel.memory.kernelHeap!.give(Number(address))) return 0;
-  return warp.fault(lane, `frees 0x${address.toString(16)}, which malloc did not give, or which has been freed.`);
+  return warp.fault(
+    lane,
+    `frees 0x${address.toString(16)}, which malloc did not give, or which has been freed.`,
+  );
 });
 
 /** The heap lies below 4 GiB, so a pointer's second word is zero. */

@@ -46,14 +46,17 @@ function shuffle(op: Decoder): void {
 function readFromPresentLane(op: Decoder, exchanged: Word, sourceLane: L.Lanes): L.Lanes {
   let isNoted = false;
   const note = (warp: HostWarp): void => {
-    const problem = "shuffles from a lane that does not take part. It gets 0 here, but CUDA leaves the value undefined.";
+    const problem =
+      "shuffles from a lane that does not take part. It gets 0 here, but CUDA leaves the value undefined.";
     if (!isNoted) warp.launch.settings.note?.(warp.describe(warp.firstLane, problem));
     isNoted = true;
   };
   return op.effect([sourceLane], 1, (site) => {
     const { f } = site;
     const [joined, strays] = f.letAll([whoJoined(site), i32.const(0)]);
-    f.if(i32.eqz(isFull(joined)), () => f.set(strays, f.call(READING_OUTSIDE, site.input(0), site.lanes, joined)[0] as I32));
+    f.if(i32.eqz(isFull(joined)), () =>
+      f.set(strays, f.call(READING_OUTSIDE, site.input(0), site.lanes, joined)[0] as I32),
+    );
     f.call(PERMUTE_ROW, site.result(0), site.hiddenRow(exchanged), site.input(0), site.lanes);
     f.if(strays, () => {
       f.call(FILL_ROW, site.result(0), i32.const(0), strays);
@@ -67,7 +70,8 @@ const READING_OUTSIDE = routine(
   "reading outside",
   3,
   (f, sources, lanes, joined) => {
-    const isOutside = (quad: number): V128 => L.eq(L.and(powerOfTwo(L.and(quadOf(sources, quad), 31)), i32x4.splat(joined)), 0);
+    const isOutside = (quad: number): V128 =>
+      L.eq(L.and(powerOfTwo(L.and(quadOf(sources, quad), 31)), i32x4.splat(joined)), 0);
     f.return(i32.and(lanes, laneBits(isOutside)));
   },
   ["i32"],

@@ -11,7 +11,8 @@ import {
   type Operation,
   type PtxFunction,
   Word,
-  wordsIn, wordsRead,
+  wordsIn,
+  wordsRead,
 } from "../program/operation.js";
 import { LaunchRecord } from "../runtime/layout.js";
 import { countReaders, divergentWords, Facts, wordsWritten } from "./rewrite.js";
@@ -199,17 +200,22 @@ export function mergeSharedLoads(within: PtxFunction): void {
 export function aggregateAtomics(within: PtxFunction): void {
   const operations = operationsOf(within);
   const candidates = operations.filter(
-    ({ kind, origin }) => kind === "atomic" && /\.(add\..*[su]64|(add|min|max|and|or|xor)\..*[sub]32)$/.test(origin.opcode),
+    ({ kind, origin }) =>
+      kind === "atomic" && /\.(add\..*[su]64|(add|min|max|and|or|xor)\..*[sub]32)$/.test(origin.opcode),
   );
   if (candidates.length === 0) return;
   const [divergent, readers] = [divergentWords(operations), countReaders(within)];
   const isUniform = (value: Lanes): boolean => !wordsIn([value]).some((word) => divergent.has(word));
   for (const operation of candidates) {
     const [effect] = operation.effects;
-    const [isAdd, hasResult] = [operation.origin.opcode.includes(".add."), wordsWritten(operation).some((word) => readers.has(word))];
+    const [isAdd, hasResult] = [
+      operation.origin.opcode.includes(".add."),
+      wordsWritten(operation).some((word) => readers.has(word)),
+    ];
     const isCount = isAdd && effect.inputs.at(-1)!.constant === 1 && !hasResult;
     const canCombine = effect.access!.bytes === 8 ? effect.inputs.every(isUniform) : isAdd || !hasResult;
-    const isAggregated = operation.traits.space === "shared" ? isCount : canCombine && isUniform(effect.inputs[0]);
+    const isAggregated =
+      operation.traits.space === "shared" ? isCount : canCombine && isUniform(effect.inputs[0]);
     operation.effects = [{ ...effect, access: { ...effect.access!, isAggregated } }];
     operation.traits = { ...operation.traits, uniform: isAggregated };
   }

@@ -4,7 +4,17 @@ import { PRIMARY_CONTEXT } from "../../runtime/contexts.js";
 import { check } from "../../runtime/errors.js";
 import { deviceName } from "../../runtime/properties.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { type Arguments, type Calls, device, int, optionalOutput, output, stream, takes, word } from "../../runtime/signature.js";
+import {
+  type Arguments,
+  type Calls,
+  device,
+  int,
+  optionalOutput,
+  output,
+  stream,
+  takes,
+  word,
+} from "../../runtime/signature.js";
 
 const UUID_BYTES = 16;
 const API_VERSION = 3020;
@@ -37,7 +47,9 @@ export function contextCalls(runtime: Runtime): Calls {
       minor.int(gpu.computeCapability % 10);
     }),
 
-    cuDevicePrimaryCtxRetain: takes([output, device], (found) => found.words(contexts.retain(PRIMARY_CONTEXT))),
+    cuDevicePrimaryCtxRetain: takes([output, device], (found) =>
+      found.words(contexts.retain(PRIMARY_CONTEXT)),
+    ),
     cuDevicePrimaryCtxRelease: takes([device], () => contexts.release(PRIMARY_CONTEXT)),
     cuDevicePrimaryCtxReset: takes([device], () => runtime.reset()),
     cuDevicePrimaryCtxSetFlags: takes([device], () => {}),
@@ -57,7 +69,10 @@ export function contextCalls(runtime: Runtime): Calls {
       if (contexts.current === destroyed) stack().pop();
     }),
     cuCtxGetCurrent: takes([output], (found) => found.words(contexts.current)),
-    cuCtxSetCurrent: takes([word], (given) => void stack().splice(-1, 1, ...(given === 0 ? [] : [contexts.known(given)]))),
+    cuCtxSetCurrent: takes(
+      [word],
+      (given) => void stack().splice(-1, 1, ...(given === 0 ? [] : [contexts.known(given)])),
+    ),
     cuCtxPushCurrent: takes([word], (given) => {
       check(given !== 0);
       stack().push(contexts.known(given));

@@ -4,7 +4,17 @@ import { type Code, codeIn, fatBinariesAt, joinCode, readFatBinary } from "../..
 import { wordAt } from "../../program/channel.js";
 import { check } from "../../runtime/errors.js";
 import type { Runtime } from "../../runtime/runtime.js";
-import { type Arguments, type Calls, int, optionalOutput, type Output, output, takes, text, word } from "../../runtime/signature.js";
+import {
+  type Arguments,
+  type Calls,
+  int,
+  optionalOutput,
+  type Output,
+  output,
+  takes,
+  text,
+  word,
+} from "../../runtime/signature.js";
 
 const JIT_MAX_REGISTERS = 0;
 /** What the linker hands back is PTX, with its options in a first line that starts so. */
@@ -19,7 +29,9 @@ export function moduleCalls(runtime: Runtime): Calls {
   function codeOf(bytes: Buffer): Code {
     const code = codeIn(bytes, computeCapability, runtime.program);
     const isMarked = code.ptx.startsWith(OPTIONS_MARK);
-    return isMarked ? { ...code, options: code.ptx.slice(OPTIONS_MARK.length, code.ptx.indexOf("\n")) } : code;
+    return isMarked
+      ? { ...code, options: code.ptx.slice(OPTIONS_MARK.length, code.ptx.indexOf("\n")) }
+      : code;
   }
 
   function image(args: Arguments): Code {
@@ -68,12 +80,17 @@ export function moduleCalls(runtime: Runtime): Calls {
     runtime.waits.forAll();
     modules.unload(handle);
   });
-  const findFunction = takes([output, module, text], (found, handle, name) => found.words(modules.kernelIn(handle, name)));
-  const findVariable = takes([optionalOutput, optionalOutput, module, text], (pointer, size, handle, name) => {
-    const { address, bytes } = modules.variableIn(handle, name);
-    pointer?.words(address);
-    size?.words(bytes);
-  });
+  const findFunction = takes([output, module, text], (found, handle, name) =>
+    found.words(modules.kernelIn(handle, name)),
+  );
+  const findVariable = takes(
+    [optionalOutput, optionalOutput, module, text],
+    (pointer, size, handle, name) => {
+      const { address, bytes } = modules.variableIn(handle, name);
+      pointer?.words(address);
+      size?.words(bytes);
+    },
+  );
   /** A library is a module, and its kernels are functions. */
   const itself = takes([output, word], (found, handle) => found.words(handle));
 
@@ -99,7 +116,10 @@ export function moduleCalls(runtime: Runtime): Calls {
       linkers.set(handle, { options, units: [] });
       created.words(handle);
     }),
-    cuLinkAddData: takes([linker, int, word, word], ({ units }, _kind, data, bytes) => void units.push(codeOf(channel.read(data, bytes)))),
+    cuLinkAddData: takes(
+      [linker, int, word, word],
+      ({ units }, _kind, data, bytes) => void units.push(codeOf(channel.read(data, bytes))),
+    ),
     cuLinkAddFile: takes([linker, int, text], ({ units }, _kind, name) => {
       // It has what launches from a kernel need, and those are refused by name.
       if (!name.endsWith("libcudadevrt.a")) units.push(readFile(name));

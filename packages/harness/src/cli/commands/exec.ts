@@ -1,16 +1,16 @@
 import { stripVTControlCharacters } from "node:util";
 import { InputError } from "@warplab/core";
-import { demangle } from "@warplab/cuda";
+import { demangle, demangleIn } from "@warplab/cuda";
 import { type Command, InvalidArgumentError } from "commander";
 import { type ExecResult, type ProgramSimulation, refuseOtherFile, simulateProgram } from "../../exec.js";
 import { Output } from "../../files/outputs.js";
 import { withOutputs } from "../../files/run-files.js";
 import { formatJson } from "../print/json.js";
 import { withSimulationProgress } from "../print/progress.js";
-import { formatRun } from "../print/run.js";
+import { formatHazards, formatRun } from "../print/run.js";
 import { printText } from "../print/standard-output.js";
 import { bad, dim } from "../print/text.js";
-import { addMachineOptions, machineOf, type MachineFlags, wholeNumber } from "./options.js";
+import { addMachineOptions, addSanitizeOption, machineOf, type MachineFlags, wholeNumber } from "./options.js";
 import { addTimelineOptions, type TimelineFlags, timelinesOf } from "./trace-options.js";
 
 const STANDARD_ERROR = 2;
@@ -25,6 +25,7 @@ interface Flags extends MachineFlags, TimelineFlags {
   readonly launchCount?: number;
   readonly stopAfter?: number;
   readonly readSlack?: number;
+  readonly sanitize?: boolean;
 }
 
 const zeroOrMore = (text: string): number => (text === "0" ? 0 : wholeNumber(text));
@@ -59,7 +60,7 @@ function summary({ plan, result, profile }: ProgramSimulation): string {
   });
   const renamed = {
     plan,
-    result: { ...result, launches: result.launches.map(rename) },
+    result: { ...result, launches: result.launches.map(rename), hazards: result.hazards?.map(demangleIn), stoppedAt: result.stoppedAt && demangleIn(result.stoppedAt) },
     profile: profile.map(rename),
   };
   const text = formatRun(renamed, { ending: ending(result), everyKernel: true });
@@ -84,6 +85,7 @@ async function execute(program: string, args: string[], flags: Flags): Promise<v
       capture,
       readSlack,
       stopAfter,
+      sanitize: flags.sanitize,
       output,
       ...timelinesOf(flags, flags.json ?? stats !== undefined),
       selection: { kernel, skip, count },
@@ -92,6 +94,7 @@ async function execute(program: string, args: string[], flags: Flags): Promise<v
       withSimulationProgress(
         ({ onProgress, onPause }) => run({ onProgress, onResume: onPause }),
         process.stderr,
+ demangleIn,
       ),
   );
   const { result } = simulation;
@@ -102,14 +105,16 @@ async function execute(program: string, args: string[], flags: Flags): Promise<v
   stats?.write(json());
   if (flags.stats === undefined && !flags.json) console.error(`\n${summary(simulation)}`);
   else if (result.signal) console.error(`warplab: ${program} was ended by ${result.signal}.`);
-  process.exitCode = result.exitStatus;
+  if (result.hazards?.length && (flags.stats !== undefined || flags.json))
+    console.error(stripVTControlCharacters(formatHazards(result.hazards.map(demangleIn))));
+  process.exitCode = result.exitStatus || (result.hazards?.length ? 1 : 0);
 }
 
 export function define(command: Command): void {
-  addTimelineOptions(addMachineOptions(command))
+  addSanitizeOption(addTimelineOptions(addMachineOptions(command)))
     .usage("[options] -- <program> [args...]")
     .passThroughOptions()
-    .argument("<program>", 'a program that "nvcc -cudart shared" built')
+    .argument("<program>", "a CUDA program, its .cu file, or a command that starts one")
     .argument("[args...]", "its own arguments")
     .option("--stats <file>", "write the statistics there as JSON, instead of to standard error")
     .option("--capture <dir>", "save the run as a workload that needs neither the program nor the toolkit")

@@ -33,6 +33,10 @@ export function addJsonOption(command: Command): Command {
   return command.option("--json", "print one JSON value, and nothing else, on standard output");
 }
 
+export function addSanitizeOption(command: Command): Command {
+  return command.option("--sanitize", "look for races, and for reads of memory that was never written");
+}
+
 export function addJobsOption(command: Command): Command {
   return command.option("-j, --jobs <n>", "runs at once (default: one for each core)", wholeNumber);
 }

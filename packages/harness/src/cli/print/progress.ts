@@ -79,16 +79,18 @@ interface Reporters extends Required<Pick<RunExtras, "onProgress" | "print">> {
 /**
  * Shows the progress of a simulation in this thread. Ctrl-C says where its warps are, and ends the process.
  * @param output Where the kernel's printf goes.
+ * @param readable Gives the kernels in a text the names that their author knows.
  */
 export function withSimulationProgress<T>(
   simulation: (reporters: Reporters) => T,
   output: NodeJS.WriteStream = process.stdout,
+  readable = (text: string): string => text,
 ): T {
   const status = new StatusLine();
   let latest: DeviceProgress | undefined;
   const describe = (): string => {
     const { kernel, finishedBlocks, blockCount, cycles, warpInstructions } = latest!;
-    return `${kernel}: ${count(finishedBlocks)} of ${count(blockCount)} blocks, ${count(cycles)} cycles, ${count(warpInstructions)} warp instructions`;
+    return `${readable(kernel)}: ${count(finishedBlocks)} of ${count(blockCount)} blocks, ${count(cycles)} cycles, ${count(warpInstructions)} warp instructions`;
   };
   const start = (): T =>
     simulation({
@@ -118,7 +120,7 @@ export function withSimulationProgress<T>(
       throw error;
     status.clear();
     process.stderr.write(
-      latest ? `\nInterrupted in ${describe()}.\n${latest.whereWarpsAre()}\n` : "\nInterrupted.\n",
+      latest ? `\nInterrupted in ${describe()}.\n${readable(latest.whereWarpsAre())}\n` : "\nInterrupted.\n",
     );
     process.exit(INTERRUPTED_STATUS);
   } finally {

@@ -196,6 +196,11 @@ export function heading(
   return `${bold(result.workload)} on ${gpu} ${plan.functional ? "without timing" : `under ${bold(result.policy)}`}\n${ending}`;
 }
 
+export function formatHazards(hazards: readonly string[]): string {
+  if (hazards.length === 0) return good("✓ No race was found, and no read of memory that was never written");
+  return [bad(`✗ The sanitizer found ${hazards.length === 1 ? "a hazard" : `${hazards.length} hazards`}`), ...hazards.map(indent)].join("\n");
+}
+
 /** @param ending Stands in place of whether the results were right. */
 export function formatRun(
   simulation: Simulation,
@@ -216,9 +221,11 @@ export function formatRun(
     isTimed && section("Costliest lines", costliestLines(simulation)),
     isTimed && section("Preemption", preemption(result.stats)),
     isTimed && section("Policy counters", counters(simulation)),
+    section("Where the warps were", result.stoppedAt?.replace(/^ {2}/gm, "") ?? ""),
     notesSection(result.notes),
     isTimed &&
       result.launches.length > 0 &&
       section("Bottleneck", wrap(diagnose(simulation).explanation, pageWidth() - 2)),
+    result.hazards !== undefined && formatHazards(result.hazards),
   );
 }
