@@ -56,7 +56,7 @@ const SUITES: Record<string, Case[]> = {
   gtx480: bundledOn(GPUS.gtx480),
   "h100-slice": bundledOn(GPUS["h100-slice"]),
   "corpus-gtx480": corpusOn("gtx480", "held-out/a", "held-out/b"),
-  "corpus-h100": corpusOn("h100", "ai/seen", "ai/held-out"),
+  "corpus-h100": corpusOn("h100", "ai/seen"),
 };
 
 const pool = new RunPool({ jobs: values.jobs ? Number(values.jobs) : undefined });

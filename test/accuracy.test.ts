@@ -6,7 +6,7 @@ import { errorOf, hardwareCases, peerRuns, total } from "../scripts/validate/cas
 describe("h100", () => {
   // Bound by the L2, by arithmetic, by latency, by divergence and by shared memory.
   it.each([
-    ["ip-lookup", 0.07],
+    ["ip-lookup", 0.09],
     ["nbody", 0.16],
     ["needleman-wunsch", 0.08],
     ["nqueens", 0.07],

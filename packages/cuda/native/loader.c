@@ -47,7 +47,8 @@ static void divert_static_runtime(struct symbols table) {
   EACH_FUNCTION(symbol, table) {
     const char *name = table.names + symbol->st_name;
     word address = table.base + symbol->st_value;
-    int is_internal = is_of_family(name, "__cuda") && !starts(name, "__cudaRegisterLinkedBinary");
+    int is_of_device_link = starts(name, "__cudaRegisterLinkedBinary") || starts(name, "__cudaUnregisterBinaryUtil");
+    int is_internal = is_of_family(name, "__cuda") && !is_of_device_link;
     if (is_internal || (is_of_family(name, "cuda") && address > first && address < last)) forward(address, name, major);
   }
 }

@@ -162,16 +162,16 @@ export class Driver {
   copy(to: Region, from: Region, stream: number): void {
     this.recorder?.add({ op: "copy", to, from, stream });
     this.device.enqueueMove(stream, 2 * sizeOf(to), () => {
- this.unpack(to, this.pack(from));
- this.noteWritten(to);
-});
+      this.unpack(to, this.pack(from));
+      this.noteWritten(to);
+    });
   }
 
   fill(to: Region, { value, size }: Pattern, stream: number): void {
     this.recorder?.add({ op: "fill", to, value, size, stream });
     this.device.enqueueMove(stream, sizeOf(to), () => {
       for (let row = 0; row < to.rows; row++) fillWith({ value, size }, this.row(to, row));
- this.noteWritten(to);
+      this.noteWritten(to);
     });
   }
 
@@ -247,7 +247,8 @@ export class Driver {
   }
 
   private noteWritten({ address, width, rows, pitch }: Region): void {
-    if (this.onContents) for (let row = 0; row < rows; row++) this.onContents(address + row * pitch, width, true);
+    if (this.onContents)
+      for (let row = 0; row < rows; row++) this.onContents(address + row * pitch, width, true);
   }
 
   private transfer(

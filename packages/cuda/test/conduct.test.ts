@@ -119,16 +119,7 @@ describe.skipIf(!hasNvcc)("a running program", () => {
   });
 
   test("may have been compiled in separate parts", () => {
-    nvcc(
-      "-cudart",
-      "shared",
-      "-arch=sm_75",
-      "-rdc=true",
-      source("linked-main.cu"),
-      source("linked-part.cu"),
-      "-o",
-      "linked",
-    );
+    nvcc("-arch=sm_75", "-rdc=true", source("linked-main.cu"), source("linked-part.cu"), "-o", "linked");
     expect(exec("-- ./linked")).toMatchObject({ status: 0, stdout: "part 101\nmain 181\n" });
   });
 });

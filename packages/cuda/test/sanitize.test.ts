@@ -8,7 +8,10 @@ const linesMarked = (name) =>
   lines.flatMap((line, at) => (line.split(" // ")[1]?.split(" ").includes(name) ? [at + 1] : []));
 
 describe.skipIf(!hasNvcc)("--sanitize", () => {
-  beforeAll(() => nvcc("-arch=compute_75", "-lineinfo", "-cudart", "shared", source("races.cu"), "-o", "races"), 120_000);
+  beforeAll(
+    () => nvcc("-arch=compute_75", "-lineinfo", "-cudart", "shared", source("races.cu"), "-o", "races"),
+    120_000,
+  );
 
   test("finds nothing in the kernels without their mistakes", () => {
     expect(warplab("exec --sanitize --gpu h100 ./races all")).toMatchObject({
@@ -42,12 +45,15 @@ describe.skipIf(!hasNvcc)("--sanitize", () => {
     );
   });
 
-  test.each(["--functional", "--launch-skip 1"])("refuses %s, under which it would miss launches", (option) => {
-    expect(warplab(`exec --sanitize ${option} ./races all`)).toMatchObject({
-      status: 2,
-      stderr: expect.stringContaining("--sanitize"),
-    });
-  });
+  test.each(["--functional", "--launch-skip 1"])(
+    "refuses %s, under which it would miss launches",
+    (option) => {
+      expect(warplab(`exec --sanitize ${option} ./races all`)).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining("--sanitize"),
+      });
+    },
+  );
 
   test("a run that stops at its limit says where its warps are", () => {
     expect(warplab("exec --max-instructions 5 ./races barrier").stderr).toMatch(

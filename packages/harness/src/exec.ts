@@ -14,7 +14,12 @@ import { START_OF_TRACE } from "./trace/file.js";
 
 const CAPTURE_FILES = ["capture.json", "data.bin"];
 
-export interface ExecOptions extends Omit<RunSpec, "workload">, TimelineOptions, Pick<RunExtras, "sanitize">, Omit<ProgramOptions, "onContents"> {
+export interface ExecOptions
+  extends
+    Omit<RunSpec, "workload">,
+    TimelineOptions,
+    Pick<RunExtras, "sanitize">,
+    Omit<ProgramOptions, "onContents"> {
   /** A CUDA program, its `.cu` file, or a command that starts one. */
   readonly program: string;
   readonly args?: readonly string[];
@@ -97,10 +102,10 @@ async function serveProgram(options: ExecOptions, watch: Watch): Promise<Program
       watch((given) => ((watcher = given), program.run(device, beforeReply)));
     } catch (error) {
       if (!(error instanceof InstructionLimitReached)) {
- await program.finish();
- if (error instanceof Error) error.message = demangleIn(error.message);
- throw error;
-}
+        await program.finish();
+        if (error instanceof Error) error.message = demangleIn(error.message);
+        throw error;
+      }
       cutShort = { cutShort: true, stoppedAt: error.message, exitStatus: 0, signal: undefined };
     }
     const outcome = (await program.finish())!;

@@ -208,7 +208,11 @@ function usesInMemory({ plan: { gpu }, result: { stats } }: Simulation): Use[] {
     }),
     use("L2 ports", "l2", {
       "l2.bytesPerCycle": twice(l2.bytesPerCycle),
-      ...(l2.atomicCycles > 0 && { "l2.atomicCycles": l2.atomicCycles / 2 }),
+      ...Object.fromEntries(
+        (["atomicCycles", "floatAtomicCycles", "atomicSectorCycles"] as const).flatMap((key) =>
+          l2[key] ? [[`l2.${key}`, l2[key] / 2]] : [],
+        ),
+      ),
     }),
     bus,
     {

@@ -78,7 +78,8 @@ export function openDevice(
   timelines?: Timelines,
   sanitizer?: Sanitizer,
 ): Device {
-  if (sanitizer && machine.functional) throw new InputError("--sanitize follows a run with timing. Leave out --functional.");
+  if (sanitizer && machine.functional)
+    throw new InputError("--sanitize follows a run with timing. Leave out --functional.");
   const { gpu, policies, usual, functional, cold, maxInstructions, interval } = machine;
   enableFusedMultiplyAdd();
   const options = {
@@ -92,19 +93,27 @@ export function openDevice(
     print,
     ...timelines?.sampling,
   };
-  const watchers = [...observers, ...(timelines?.observers ?? []), ...(sanitizer ? [sanitizer.observer] : [])];
+  const watchers = [
+    ...observers,
+    ...(timelines?.observers ?? []),
+    ...(sanitizer ? [sanitizer.observer] : []),
+  ];
   return new Device({ ...options, policies: [...policies, ...watchers] });
 }
 
 /** Runs the workload's host code, and says how that ended. */
-function drive(workload: Workload, device: Device): Pick<Result, "verified" | "failures" | "cutShort" | "stoppedAt"> {
+function drive(
+  workload: Workload,
+  device: Device,
+): Pick<Result, "verified" | "failures" | "cutShort" | "stoppedAt"> {
   try {
     const failures = workload.run(device);
     device.synchronize();
     if (failures === null) return { verified: null };
     return failures.length === 0 ? { verified: true } : { verified: false, failures };
   } catch (error) {
-    if (error instanceof InstructionLimitReached) return { verified: null, cutShort: true, stoppedAt: error.message };
+    if (error instanceof InstructionLimitReached)
+      return { verified: null, cutShort: true, stoppedAt: error.message };
     throw error;
   }
 }
@@ -135,7 +144,17 @@ function simulateOnDevice(plan: Plan, extras: RunExtras, timelines: Timelines): 
         plan.files?.protect(file);
     const names = { workload: plan.workloadLabel, policy: plan.policyLabel, gpu: plan.gpu.name };
     const series = timelines.close(device);
-    const result: Result = { version: 1, ...names, ...counts, ...outcome, launches, stats, notes, ...series, ...sanitizer?.outcome };
+    const result: Result = {
+      version: 1,
+      ...names,
+      ...counts,
+      ...outcome,
+      launches,
+      stats,
+      notes,
+      ...series,
+      ...sanitizer?.outcome,
+    };
     return { plan, result, profile };
   } finally {
     device.dispose();

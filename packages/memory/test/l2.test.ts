@@ -67,10 +67,10 @@ describe("a slice", () => {
 
   it("is held by an atomic for each further lane that must share a word", () => {
     const requests = [atomic(0, 0, { lanes: 10 }), load(1, 1, { sm: 1 })];
-    // Ten lanes on eight words take three turns.
+    // Ten lanes cannot each have one of a sector's eight words, so they are taken to share one.
     expect(through(requests, { linesInL2: 2, l2: { atomicCycles: 5 } }).doneAt).toEqual([
       101,
-      1 + 2 * 5 + 101,
+      1 + 9 * 5 + 101,
     ]);
   });
 

@@ -61,7 +61,7 @@ describe("the L2", () => {
 
   it.each([
     [4, 4],
-    [0, 25],
+    [0, 32],
   ])("takes an atomic with a stride of %i bytes in %i turns", (stride, turns) => {
     const body = `${address(stride)} ${"red.global.add.u32 [%rd1], 2;".repeat(2)} ret;`;
     expect(added(body, { "l2.atomicCycles": 200 }, { "l2.atomicCycles": 100 })).toBe(100 * (turns - 1));

@@ -9,8 +9,8 @@ import { compile, HEADER, memory, moduleOf, range, run } from "./kernels.js";
 test.each([
   [
     "an unknown instruction",
-    "tex.1d.v4.s32.s32 {%r0, %r1, %r2, %r3}, [image, {%t}];",
-    /test.ptx:8: The instruction tex.1d.v4.s32.s32 is not supported/,
+    "multimem.st.b32 [%d0], %r0;",
+    /test.ptx:8: The instruction multimem.st.b32 is not supported/,
   ],
   ["an unknown modifier", "ld.global.soon.u32 %r0, [%to];", /test.ptx:8: .* because of .soon/],
   ["a performance counter", "mov.u32 %r0, %pm0;", /test.ptx:8: .*%pm0/],
@@ -34,7 +34,7 @@ test.each([
 });
 
 test.each([
-  ["a texture", ".global .texref image;", "mov.u64 %d0, image;", /image is a texture/],
+  ["a texture", ".global .texref image;", "mov.u64 %d0, image;", /image is a reference to a texture/],
   ["a variable too large to hold", ".global .b8 huge[1 << 33];", "", /test.ptx:4: huge is larger than/],
   ["too many initial values", ".global .u32 pair[2] = {1, 2, 3};", "", /pair has more initial values/],
 ])("%s is refused by name", (_, top, body, message) => {

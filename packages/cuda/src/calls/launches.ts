@@ -62,7 +62,7 @@ export function prepareLaunch(
       { ...shape, stream: runtime.streams.enter(stream) },
       args,
     );
-};
+  };
   return { type: "kernel", issue };
 }
 

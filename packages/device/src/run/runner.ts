@@ -183,7 +183,8 @@ export class Runner {
 
   noteWork(issued: number, launch: RunningLaunch, whereabouts: () => Whereabouts[]): void {
     this.issued += issued;
-    if (this.issued >= this.options.maxInstructions) throw new InstructionLimitReached(describeWhereabouts(whereabouts()));
+    if (this.issued >= this.options.maxInstructions)
+      throw new InstructionLimitReached(describeWhereabouts(whereabouts()));
     this.workSinceReport += issued + this.description.sms;
     if (this.workSinceReport < WORK_BETWEEN_REPORTS) return;
     this.workSinceReport = 0;

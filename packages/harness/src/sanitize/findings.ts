@@ -49,7 +49,9 @@ export class Findings {
   }
 
   private add(accesses: readonly Access[], text: string): void {
-    const lines = accesses.map(({ by, instruction }) => `${by.of.block.launch.kernel.file}:${instruction.line}`);
+    const lines = accesses.map(
+      ({ by, instruction }) => `${by.of.block.launch.kernel.file}:${instruction.line}`,
+    );
     const key = lines.sort().join();
     if (!this.texts.has(key)) this.texts.set(key, text);
   }

@@ -1,5 +1,13 @@
 // Finds races and reads of memory that was never written. It is an observer, and uses only the public hooks.
-import { type Block, definePolicy, InputError, type Issue, type Kernel, type Launch, WARP_SIZE } from "@warplab/core";
+import {
+  type Block,
+  definePolicy,
+  InputError,
+  type Issue,
+  type Kernel,
+  type Launch,
+  WARP_SIZE,
+} from "@warplab/core";
 import { LINE_BYTES } from "@warplab/core/internal";
 import { Findings, type Place, type Space } from "./findings.js";
 import { type Access, type BlockOrder, type LaunchTimes, WarpOrder } from "./order.js";
@@ -18,7 +26,8 @@ interface BlockState extends BlockOrder {
 /** Undefined for a thread's stack, and for the host's memory, whose lines lie elsewhere than its addresses. */
 function spaceOf(issue: Issue, address: number): Space | undefined {
   const { space } = issue.instruction;
-  if (space === "shared" || (space === "generic" && issue.passes > 0 && address < SHARED_END)) return "shared";
+  if (space === "shared" || (space === "generic" && issue.passes > 0 && address < SHARED_END))
+    return "shared";
   const line = Math.floor(address / LINE_BYTES);
   for (let index = 0; index < issue.lineCount; index++) if (issue.line(index) === line) return "global";
   return undefined;
@@ -74,7 +83,8 @@ export class Sanitizer {
   }
 
   private begin(block: Block): BlockState {
-    if (block.launch.isRegrouped) throw new InputError("--sanitize cannot follow threads that a policy regroups.");
+    if (block.launch.isRegrouped)
+      throw new InputError("--sanitize cannot follow threads that a policy regroups.");
     const traits = this.traits.get(block.launch.kernel)!;
     const order = { block, launch: this.launches.get(block.launch)!, publishes: traits.hasFence, horizon: 0 };
     const state = { ...order, traits, shared: new Shadow(), warps: [] };
@@ -93,7 +103,8 @@ export class Sanitizer {
     else if (role === "barrier" || role === "otherWait") warp.waitForOthers();
     else if (role === "warpSync") warp.syncWarp(lanes, time);
     else if (role === "otherWrite")
-      for (let at = 0; at < issue.lineCount; at++) this.onContents(issue.line(at) * LINE_BYTES, LINE_BYTES, true);
+      for (let at = 0; at < issue.lineCount; at++)
+        this.onContents(issue.line(at) * LINE_BYTES, LINE_BYTES, true);
     else if (role && lanes !== 0) {
       const access = warp.access(instruction, lanes, time, role === "strongAccess");
       for (let lane = 0; lane < WARP_SIZE; lane++) {
@@ -115,7 +126,9 @@ export class Sanitizer {
       hasWriter ||= page.accesses[cell + Slot.Write] !== undefined;
       this.touchCell(page, cell, place, access, lane);
     }
-    const isUnwritten = isShared ? !hasWriter && !traits.hidesSharedWrites : this.unwritten?.covers(address, bytes);
+    const isUnwritten = isShared
+      ? !hasWriter && !traits.hidesSharedWrites
+      : this.unwritten?.covers(address, bytes);
     // An exchange may be how a word is first written.
     if (isUnwritten && kind !== "store" && !access.instruction.opcode.includes(".exch"))
       this.findings.unwritten(place, access, lane);

@@ -10,7 +10,13 @@ import { withSimulationProgress } from "../print/progress.js";
 import { formatHazards, formatRun } from "../print/run.js";
 import { printText } from "../print/standard-output.js";
 import { bad, dim } from "../print/text.js";
-import { addMachineOptions, addSanitizeOption, machineOf, type MachineFlags, wholeNumber } from "./options.js";
+import {
+  addMachineOptions,
+  addSanitizeOption,
+  machineOf,
+  type MachineFlags,
+  wholeNumber,
+} from "./options.js";
 import { addTimelineOptions, type TimelineFlags, timelinesOf } from "./trace-options.js";
 
 const STANDARD_ERROR = 2;
@@ -60,7 +66,12 @@ function summary({ plan, result, profile }: ProgramSimulation): string {
   });
   const renamed = {
     plan,
-    result: { ...result, launches: result.launches.map(rename), hazards: result.hazards?.map(demangleIn), stoppedAt: result.stoppedAt && demangleIn(result.stoppedAt) },
+    result: {
+      ...result,
+      launches: result.launches.map(rename),
+      hazards: result.hazards?.map(demangleIn),
+      stoppedAt: result.stoppedAt && demangleIn(result.stoppedAt),
+    },
     profile: profile.map(rename),
   };
   const text = formatRun(renamed, { ending: ending(result), everyKernel: true });
@@ -94,7 +105,7 @@ async function execute(program: string, args: string[], flags: Flags): Promise<v
       withSimulationProgress(
         ({ onProgress, onPause }) => run({ onProgress, onResume: onPause }),
         process.stderr,
- demangleIn,
+        demangleIn,
       ),
   );
   const { result } = simulation;

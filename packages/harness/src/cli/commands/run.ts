@@ -3,7 +3,13 @@ import { withSimulationProgress } from "../print/progress.js";
 import { formatRun } from "../print/run.js";
 import { exitStatusOf, problemOf } from "../../request.js";
 import { planRun, simulate } from "../../run.js";
-import { addMachineOptions, addSanitizeOption, machineOf, type MachineFlags, printOutput } from "./options.js";
+import {
+  addMachineOptions,
+  addSanitizeOption,
+  machineOf,
+  type MachineFlags,
+  printOutput,
+} from "./options.js";
 import { addTimelineOptions, type TimelineFlags, timelinesOf } from "./trace-options.js";
 
 interface Flags extends MachineFlags, TimelineFlags {
@@ -18,7 +24,8 @@ export function define(command: Command): void {
     .action(async (workload: string, flags: Flags) => {
       const plan = await planRun({ workload, ...machineOf(flags) });
       const simulation = withSimulationProgress(
-        (extras) => simulate(plan, { ...extras, dump: flags.dump, sanitize: flags.sanitize, ...timelinesOf(flags) }),
+        (extras) =>
+          simulate(plan, { ...extras, dump: flags.dump, sanitize: flags.sanitize, ...timelinesOf(flags) }),
         flags.json ? process.stderr : process.stdout,
       );
       const { result } = simulation;

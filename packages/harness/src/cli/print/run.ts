@@ -198,7 +198,10 @@ export function heading(
 
 export function formatHazards(hazards: readonly string[]): string {
   if (hazards.length === 0) return good("✓ No race was found, and no read of memory that was never written");
-  return [bad(`✗ The sanitizer found ${hazards.length === 1 ? "a hazard" : `${hazards.length} hazards`}`), ...hazards.map(indent)].join("\n");
+  return [
+    bad(`✗ The sanitizer found ${hazards.length === 1 ? "a hazard" : `${hazards.length} hazards`}`),
+    ...hazards.map(indent),
+  ].join("\n");
 }
 
 /** @param ending Stands in place of whether the results were right. */
