@@ -41,4 +41,4 @@ export { readPtxasOptions } from "./ptxas-options.js";
 export { askPtxas, type PtxasReport } from "./ptxas-report.js";
 export { clusterProblem, clustersThatFit } from "./run/transfers/placement.js";
 export { STATS } from "./stats.js";
-export { coordinates } from "./run/whereabouts.js";
+export { coordinates, quoteInstruction } from "./run/whereabouts.js";

@@ -27,8 +27,7 @@ const SET_DEPENDENCIES = 1;
 
 /** The data of edges, which CUDA 13 added to several calls. They only let a kernel start early, so we need not heed them. */
 function edgeData(args: Arguments): void {
-  const { major, revision } = args.runtime.called;
-  if (major >= 13 || revision > 1) args.next();
+  if (args.runtime.isRevised) args.next();
 }
 
 /** Handles, perhaps the data of their edges, and their count. */

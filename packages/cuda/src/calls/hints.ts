@@ -16,10 +16,10 @@ export function hintCalls(runtime: Runtime): Calls {
   function isAbsent(args: Arguments): boolean {
     const at = args.next();
     const first = args.words.readInt32LE(at);
-    return runtime.takesLocations ? first === ON_DEVICE && args.words.readInt32LE(at + 4) !== 0 : first > 0;
+    return runtime.isRevised ? first === ON_DEVICE && args.words.readInt32LE(at + 4) !== 0 : first > 0;
   }
 
-  const flags = (args: Arguments): number => (runtime.takesLocations ? int(args) : 0);
+  const flags = (args: Arguments): number => (runtime.isRevised ? int(args) : 0);
 
   function checkManaged(address: number, bytes: number): Range {
     const found = runtime.memory.find(address);

@@ -108,8 +108,8 @@ export class Runtime {
     [this.thread, this.called] = [thread, called];
   }
 
-  /** The function that is being served takes a `cudaMemLocation` in place of a device's number. */
-  get takesLocations(): boolean {
+  /** The function that is being served has the arguments of CUDA 13, such as a `cudaMemLocation` for a device's number. */
+  get isRevised(): boolean {
     return this.called.major >= 13 || this.called.revision > 1;
   }
 

@@ -33,6 +33,11 @@ export function coordinates(index: number, [x, y]: Dim3): string {
   return `(${index % x}, ${Math.floor(index / x) % y}, ${Math.floor(index / x / y)})`;
 }
 
+/** An instruction after its place in the PTX and in the source. */
+export function quoteInstruction(file: string, { line, source, text }: Whereabouts["instruction"]): string {
+  return `${file}:${line}${source ? ` (${source.file}:${source.line})` : ""}: ${text}`;
+}
+
 function waitOf(warp: RunningWarp, path: Path): string {
   const barrier = findBarrier(warp.block, path.barrier);
   if (!barrier?.holds(warp)) {
@@ -96,10 +101,9 @@ export function describeWhereabouts(all: readonly Whereabouts[]): string {
   const lines = [...locations.values()].slice(0, MOST_LOCATIONS_SHOWN).map(({ first, warps, threads }) => {
     const { warp, lane, instruction, reason } = first;
     const { kernel, grid, block } = warp.block.launch;
-    const source = instruction.source ? ` (${instruction.source.file}:${instruction.source.line})` : "";
     const thread = coordinates(warp.index * WARP_SIZE + lane, block);
     return (
-      `  kernel ${kernel.name}, ${kernel.file}:${instruction.line}${source}: ${instruction.text}\n` +
+      `  kernel ${kernel.name}, ${quoteInstruction(kernel.file, instruction)}\n` +
       `    block ${coordinates(warp.block.index, grid)}, thread ${thread} ${reason} ` +
       `(${threads} ${threads === 1 ? "thread" : "threads"} in ${warps} ${warps === 1 ? "warp" : "warps"})`
     );

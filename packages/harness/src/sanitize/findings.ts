@@ -1,6 +1,6 @@
 // What the sanitizer has found, in words: once for each line or pair of lines.
 import { type Instruction, WARP_SIZE } from "@warplab/core";
-import { coordinates } from "@warplab/device";
+import { coordinates, quoteInstruction } from "@warplab/device";
 import type { Access } from "./order.js";
 
 export type Space = "shared" | "global";
@@ -10,13 +10,14 @@ export interface Place {
   readonly address: number;
 }
 
-function describe({ by, instruction: { kind, line, source, text } }: Access, lane: number): string {
+function describe({ by, instruction }: Access, lane: number): string {
+  const { kind } = instruction;
   const { index, launch } = by.of.block;
   const thread = coordinates(WARP_SIZE * by.index + lane, launch.block);
   const verb = kind === "load" ? "reads" : kind === "store" ? "writes" : "updates";
   return (
     `  Kernel ${launch.kernel.name}, block ${coordinates(index, launch.grid)}, thread ${thread} ${verb} it\n` +
-    `    at ${launch.kernel.file}:${line}${source ? ` (${source.file}:${source.line})` : ""}: ${text}`
+    `    at ${quoteInstruction(launch.kernel.file, instruction)}`
   );
 }
 
